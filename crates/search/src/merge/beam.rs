@@ -62,7 +62,7 @@ impl<'w, 'a> Beam<'w, 'a> {
     ) -> Option<Self> {
         let mut workers: Vec<_> = partials.iter_mut().map(Worker::new).collect();
         let evidence = workers[0].begin(start)?;
-        let merges = (start.transitions() + 1).saturating_sub(start.states);
+
         Some(Self {
             work: workers[0].partial.take_work(),
             workers,
@@ -74,7 +74,7 @@ impl<'w, 'a> Beam<'w, 'a> {
                 withheld: 0.0,
                 evidence,
                 states: start.states,
-                merges,
+                merges: start.merges(),
             }],
             finished: Finished::default(),
             stride: 1,

@@ -1,5 +1,7 @@
 //! The ways in which repair opens gaps in an automaton.
 
+use std::ops::Range;
+
 use automata::random::Stream;
 use automata::{START, State};
 use rand::RngExt;
@@ -17,6 +19,9 @@ const MOST_DAMAGE: f64 = 0.15;
 const STRAYING: f64 = 1.5;
 const LEAST_STRAYING: f64 = 0.25;
 const PRESUMED_STRAYS: f64 = 2.0;
+/// Loosening opens the lightest merges, a share in this range, and about this many at random.
+const LIGHT_MERGES: Range<f64> = 0.1..0.6;
+const HEAVY_MERGES: f64 = 2.0;
 /// The most states that a split adds.
 pub(super) const LARGEST_SPLIT: u32 = 7;
 /// The weight of a transition without blame, when one is picked for a split.
@@ -93,6 +98,28 @@ pub(super) fn prune(solution: &Solution, examples: &Examples, share: f64) -> Dra
     }
     keep[START as usize] = true;
     draft.retain(&keep)
+}
+
+/// `core` without its lightest merges, which may be chance, and without a few others.
+pub(super) fn loosen(core: &Draft, examples: &Examples, rng: &mut Stream) -> Draft {
+    let mut traffic = vec![0u32; core.table.len()];
+    for word in 0..examples.len() {
+        examples.word(word).try_fold(START, |state, symbol| {
+            let cell = state as usize * examples.symbols + usize::from(symbol);
+            traffic[cell] += 1;
+            Some(core.table[cell]).filter(|&target| target != OPEN)
+        });
+    }
+    let (mut draft, ways) = (core.clone(), core.ways_in());
+    let is_merge =
+        |&cell: &usize| ways.get(core.table[cell] as usize).is_some_and(|&ways| ways > 1);
+    let mut merges: Vec<usize> = (0..core.table.len()).filter(is_merge).collect();
+    merges.sort_by_key(|&cell| traffic[cell]);
+    let (light, heavy) =
+        merges.split_at((rng.random_range(LIGHT_MERGES) * merges.len() as f64) as usize);
+    let heavy = heavy.iter().filter(|_| rng.random::<f64>() < HEAVY_MERGES / merges.len() as f64);
+    light.iter().chain(heavy).for_each(|&cell| draft.table[cell] = OPEN);
+    draft.core()
 }
 
 /// `solution` with a small tree of new states behind a transition that is to blame for errors.

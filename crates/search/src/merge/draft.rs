@@ -63,6 +63,42 @@ impl Draft {
         Self { states: states as usize, table }
     }
 
+    /// How many ways lead into each state; being the start is one.
+    pub(super) fn ways_in(&self) -> Vec<u32> {
+        let mut ways = vec![0; self.states];
+        let targets = self.table.iter().filter(|&&target| target != OPEN);
+        targets.chain([&START]).for_each(|&target| ways[target as usize] += 1);
+        ways
+    }
+
+    /// The reachable states that have several ways in, and those that lead to them. The rest is
+    /// only a tree, whose states nothing has shown to be distinct.
+    pub(super) fn core(&self) -> Self {
+        let symbols = self.table.len() / self.states;
+        let (mut sources, mut waiting) = (vec![Vec::new(); self.states], vec![(START, START)]);
+        while let Some((source, state)) = waiting.pop() {
+            if sources[state as usize].is_empty() {
+                let row = &self.table[state as usize * symbols..][..symbols];
+                waiting.extend(row.iter().filter(|&&next| next != OPEN).map(|&next| (state, next)));
+            }
+            sources[state as usize].push(source);
+        }
+        let junctions = (0..).zip(&sources).filter(|(_, sources)| sources.len() > 1);
+        let mut waiting: Vec<State> = junctions.map(|(state, _)| state).chain([START]).collect();
+        let mut keep = vec![false; self.states];
+        while let Some(state) = waiting.pop() {
+            if !std::mem::replace(&mut keep[state as usize], true) {
+                waiting.extend(&sources[state as usize]);
+            }
+        }
+        self.retain(&keep)
+    }
+
+    /// The decided transitions, less one for each state after the first.
+    pub(super) fn merges(&self) -> usize {
+        (self.transitions() + 1).saturating_sub(self.states)
+    }
+
     /// The number of decided transitions.
     pub(super) fn transitions(&self) -> usize {
         self.table.iter().filter(|&&target| target != OPEN).count()

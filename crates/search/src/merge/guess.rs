@@ -3,6 +3,7 @@
 use super::draft::Prior;
 use super::examples::Examples;
 use super::noise::CLEAN;
+use super::nucleus::most_prefixes;
 
 /// The guesses: the noise rate ρ, the size as a share of the largest that the labels could pin
 /// down, and the share of the work. A target that is much smaller than that is easy, so its guess
@@ -22,6 +23,13 @@ const BESIDE_A_HINT: f64 = 0.3;
 const PROMISING: f64 = 25.0;
 /// The first beam with noise is expected to cost this many passes, and a clean one one.
 const NOISY_PASSES: f64 = 5.0;
+/// Merges in any order: the first beam's width and its expected passes, and the widest beam.
+const FIRST_SETS: (f64, f64) = (4.0, 10.0);
+const MAX_SETS: f64 = 2e6;
+/// They are tried if the labels could pin down this many nodes. They then find most of what the
+/// heaviest-first order does, which keeps this much of its share after its first beam.
+const LEAST_NODES: f64 = 32.0;
+const BESIDE_ANY_ORDER: f64 = 0.1;
 /// Each beam of a guess is this many times as wide as the one before.
 const WIDENING: f64 = 4.0;
 /// The widest beam times its prior's transitions, which bounds the decisions held in memory.
@@ -36,7 +44,11 @@ const LAST_LEAP: f64 = 7.0;
 pub(super) struct Guess {
     pub(super) noise_rate: f64,
     pub(super) prior: Prior,
+    /// Whether it takes the merges in any order, rather than the heaviest first.
+    pub(super) any_order: bool,
     share: f64,
+    /// The factor on the share after the first beam.
+    late_share: f64,
     /// The last beam's width, 0 before the first, with its cost and its highest score.
     pub(super) width: usize,
     pub(super) work_per_width: f64,
@@ -47,11 +59,22 @@ pub(super) struct Guess {
 impl Guess {
     pub(super) fn new(noise_rate: f64, nodes: f64, share: f64) -> Self {
         let prior = Prior { nodes: nodes.max(4.0) };
-        Self { noise_rate, prior, share, width: 0, work_per_width: 0.0, peak: 0.0, work: 0 }
+        Self {
+            noise_rate,
+            prior,
+            any_order: false,
+            share,
+            late_share: 1.0,
+            width: 0,
+            work_per_width: 0.0,
+            peak: 0.0,
+            work: 0,
+        }
     }
 
     /// The guesses to begin with; `states` is a hint.
     pub(super) fn all(examples: &Examples, states: Option<usize>) -> Vec<Self> {
+        let allows_any_order = examples.classes.len() == 2 && most_prefixes(examples) > 0;
         let guess = |(noise_rate, size, share): (f64, f64, f64)| {
             let usable =
                 examples.information() * (1.0 - noise_rate).powi(2) * (1.0 - 0.4 * noise_rate);
@@ -60,9 +83,43 @@ impl Guess {
                 .filter(|_| size == 1.0)
                 .map(|states| Guess::new(noise_rate, 1.25 * states as f64, share));
             let share = if hinted.is_some() { BESIDE_A_HINT * share } else { share };
-            hinted.into_iter().chain([Guess::new(noise_rate, size * largest, share)])
+            let guesses = hinted.into_iter().chain([Guess::new(noise_rate, size * largest, share)]);
+            let leads = allows_any_order && noise_rate == CLEAN && size == 1.0;
+            guesses.flat_map(move |guess| guess.in_orders(leads))
         };
         GUESSES.into_iter().filter(|_| examples.is_learnable()).flat_map(guess).collect()
+    }
+
+    /// This guess and, if that is `allowed` and worthwhile, its twin in any order.
+    fn in_orders(self, allowed: bool) -> Vec<Self> {
+        if allowed && self.prior.nodes >= LEAST_NODES {
+            vec![Self { late_share: BESIDE_ANY_ORDER, ..self }, Self { any_order: true, ..self }]
+        } else {
+            vec![self]
+        }
+    }
+
+    fn share(&self) -> f64 {
+        if self.width == 0 { self.share } else { self.late_share * self.share }
+    }
+
+    /// The next beam's width, and its expected work for each unit of that.
+    fn next(&self, examples: &Examples) -> (f64, f64) {
+        let pass = examples.steps.len() as f64;
+        match self.width {
+            0 if self.any_order => (FIRST_SETS.0, FIRST_SETS.1 * pass / FIRST_SETS.0),
+            0 => (1.0, if self.noise_rate > CLEAN { NOISY_PASSES * pass } else { pass }),
+            width => (WIDENING * width as f64, self.work_per_width),
+        }
+    }
+
+    /// The widest beam that memory allows.
+    fn widest(&self, symbols: usize) -> f64 {
+        if self.any_order {
+            MAX_SETS
+        } else {
+            MAX_BEAM_DECISIONS / self.prior.nodes / symbols as f64
+        }
     }
 }
 
@@ -73,18 +130,15 @@ pub(super) fn next_beam(
     work_left: f64,
 ) -> Option<(usize, usize)> {
     let peak = guesses.iter().map(|guess| guess.peak).fold(PROMISING, f64::max);
-    let share = |guess: &Guess| if guess.peak == peak { 2.0 } else { guess.share };
+    let share = |guess: &Guess| if guess.peak == peak { 2.0 } else { guess.share() };
     let lead = guesses.iter().map(share).fold(0.0, f64::max);
     let widths = guesses.iter().enumerate().filter_map(|(index, guess)| {
-        let wanted = (WIDENING * guess.width as f64).max(1.0);
-        let first_work =
-            examples.steps.len() as f64 * if guess.noise_rate > CLEAN { NOISY_PASSES } else { 1.0 };
-        let work_per_width = if guess.width == 0 { first_work } else { guess.work_per_width };
+        let (wanted, work_per_width) = guess.next(examples);
         let affordable = LAST_BEAM_SHARE * work_left / work_per_width;
         // The leading guess spends on one beam what would not pay for two.
         let last = guess.width > 0 && share(guess) == lead && affordable < wanted * LAST_LEAP;
         let width = if last { affordable } else { wanted.min(affordable) }
-            .min(MAX_BEAM_DECISIONS / guess.prior.nodes / examples.symbols as f64);
+            .min(guess.widest(examples.symbols));
         let cost = guess.work as f64 + wanted * work_per_width;
         (width >= (1.5 * guess.width as f64).max(1.0)).then_some((
             cost / share(guess),

@@ -214,12 +214,16 @@ impl Search {
     }
 
     fn attempt(&mut self, index: usize, width: usize, effort: &mut Effort) {
-        let Guess { noise_rate, prior, .. } = self.guesses[index];
+        let Guess { noise_rate, prior, any_order, .. } = self.guesses[index];
         let (before, allowed, control, setting_up) =
             (self.work, effort.allowed(), effort.control, self.passes(1) / 4);
         let (attempt, work) = self.in_workshop(noise_rate, effort, |workshop| {
             workshop.work += setting_up;
-            workshop.search(prior, width, allowed, control)
+            if any_order {
+                workshop.search_in_any_order(prior, width, allowed, control)
+            } else {
+                workshop.search(prior, width, allowed, control)
+            }
         });
         if let Some(solution) = attempt.solution {
             let is_rival = solution.error == 0.0 && self.compression(&solution) >= HOPEFUL;

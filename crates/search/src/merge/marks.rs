@@ -39,7 +39,12 @@ impl Row {
     }
 
     #[inline]
-    fn side(self) -> usize {
+    pub(super) fn suffix(self) -> usize {
+        self.0 as usize / 2
+    }
+
+    #[inline]
+    pub(super) fn side(self) -> usize {
         self.0 as usize & 1
     }
 
@@ -50,7 +55,7 @@ impl Row {
     }
 
     #[inline]
-    fn is_shared(self) -> bool {
+    pub(super) fn is_shared(self) -> bool {
         self.0 >= 2 * FIRST_SHARED
     }
 }
@@ -227,7 +232,7 @@ impl Board<'_> {
 
 /// The positions of the set bits.
 #[inline]
-fn bits(mut set: u64) -> impl Iterator<Item = usize> {
+pub(super) fn bits(mut set: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (set != 0).then(|| set.trailing_zeros() as usize)?;
         set &= set - 1;

@@ -6,6 +6,8 @@
 //! evidence of the words that it brings together. A beam keeps the best partial automata, and
 //! repair mends what it finishes. The result counts only if it compresses the labels.
 //!
+//! Where evidence is scarcest, a second search takes the merges in any order (see `nucleus`).
+//!
 //! [`Search`] weighs labels, clean, noisy or weighted. [`ProtocolSearch`] also takes the words of
 //! one class as runs of the system.
 
@@ -21,6 +23,7 @@ mod guess;
 mod ladder;
 mod marks;
 mod noise;
+mod nucleus;
 mod partial;
 mod plan;
 mod protocol;

@@ -184,6 +184,16 @@ impl<'a> Partial<'a> {
         }
     }
 
+    /// Promotes the heaviest blue cells until there are `states` states, and returns the draft.
+    pub(super) fn promote_up_to(&mut self, states: usize) -> Draft {
+        while self.states < states
+            && let Some((cell, _)) = self.heaviest_blue()
+        {
+            self.decide(cell, self.states as State);
+        }
+        self.draft()
+    }
+
     /// Takes back the latest decision.
     pub(super) fn undo(&mut self) {
         let frame = self.frames.pop().expect("there is a decision to undo");

@@ -37,8 +37,9 @@ pub(super) struct Terms {
     /// Whether the search is heading for a complete automaton, rather than looking for a start.
     pub(super) finishing: bool,
     /// The log probability that a transition leads to one given state.
-    merge_price: f64,
-    temper: f64,
+    pub(super) merge_price: f64,
+    /// The factor on the evidence.
+    pub(super) temper: f64,
     symbols: usize,
 }
 
@@ -54,6 +55,11 @@ impl Terms {
             temper,
             symbols,
         }
+    }
+
+    /// These terms, with each merge dearer by `nats`.
+    pub(super) fn surcharged(self, nats: f64) -> Self {
+        Self { merge_price: self.merge_price - nats, ..self }
     }
 
     /// `entry` after a merge with this evidence.

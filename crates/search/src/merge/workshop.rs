@@ -21,7 +21,7 @@ const MAX_MARK_BYTES: usize = 500 << 20;
 const MAX_WORKERS_STEPS: usize = 100_000_000;
 
 /// A beam has taken off for good once its score is this share of the labels' information.
-const FLYING: f64 = 0.1;
+pub(super) const FLYING: f64 = 0.1;
 /// It has failed this many nats below zero, for each nat of its width and five more.
 const DROWNED: f64 = 8.0;
 /// It is rising this many nats above its lowest.
@@ -32,7 +32,7 @@ const DECISIVE: f64 = 0.62;
 const FATE_SHOWN: f64 = 0.8;
 const LAST_CHANCE: f64 = 1.1;
 /// With this share of its time left, a beam narrows by this factor, so as to finish.
-const LATE: f64 = 0.15;
+pub(super) const LATE: f64 = 0.15;
 const HURRY: usize = 16;
 /// A beam that has cost no more than this is not given up: the guess at the size may be far too low.
 const CHEAP: u64 = 20_000;
@@ -83,6 +83,12 @@ impl<'a> Workshop<'a> {
         &mut self.partials[..count]
     }
 
+    /// The threads that can share `pieces` of work.
+    pub(super) fn workers(&self, pieces: usize) -> usize {
+        let affordable = (MAX_WORKERS_STEPS / self.examples.steps.len().max(1)).max(2);
+        rayon::current_num_threads().min(pieces).min(affordable)
+    }
+
     /// Whether an automaton may have `states` states.
     pub(super) fn has_room(&self, states: usize) -> bool {
         states <= self.most_states
@@ -115,6 +121,22 @@ impl<'a> Workshop<'a> {
         Some(Solution::new(examples, draft, runs, entry.evidence))
     }
 
+    /// Decides what `core` leaves open, with room to memorise, unless that takes over `work_limit`.
+    pub(super) fn finish(
+        &mut self,
+        core: &Draft,
+        prior: Prior,
+        work_limit: u64,
+        control: &Control,
+    ) -> Option<Solution> {
+        let (examples, terms) =
+            (self.examples, self.terms(prior, core.states + (CORE_GROWTH * prior.nodes) as usize));
+        let mut beam = Beam::new(self.partials(1), core, terms)?;
+        let finished = beam.finish(NARROW, work_limit, control);
+        self.work += beam.work;
+        finished.map(|(entry, draft)| Solution::new(examples, draft, None, entry.evidence))
+    }
+
     /// Searches from the start state with a beam of `width`, unless that takes over `work_limit`.
     ///
     /// A right search soon climbs steeply and a wrong one sinks, and running a wrong one to the end
@@ -128,11 +150,11 @@ impl<'a> Workshop<'a> {
         control: &Control,
     ) -> Attempt {
         let (examples, runs, noise) = (self.examples, self.evidence.runs, self.evidence.noise.rate);
+
         let start = Draft::empty(examples.symbols);
         let terms = self.terms(prior, (MOST_GROWTH * prior.nodes) as usize + 16);
         let roomy = self.terms(prior, (CORE_GROWTH * prior.nodes) as usize).most_states;
-        let affordable = (MAX_WORKERS_STEPS / examples.steps.len().max(1)).max(2);
-        let workers = rayon::current_num_threads().min(width.div_ceil(PIECE)).min(affordable);
+        let workers = self.workers(width.div_ceil(PIECE));
         let mut beam = Beam::new(self.partials(workers), &start, terms)
             .expect("distinct words cannot clash at the start");
 

@@ -1,0 +1,180 @@
+//! The search from a *nucleus*: a few merges that support each other, taken in any order.
+//!
+//! In a sparse sample no merge stands out at first. Each right one brings more words together, and
+//! so adds to the evidence for others, until after ten or twenty they all stand out. The beam that
+//! decides the heaviest transition first has to guess every merge that comes early in that order.
+//! This search joins whichever two of the commonest prefixes agree best, and makes no promotions.
+//! It needs clean labels of two classes.
+
+mod overlaps;
+mod pace;
+mod quotient;
+mod scout;
+mod sets;
+mod shape;
+#[cfg(test)]
+mod tests;
+
+use automata::random::stream;
+
+use super::damage::loosen;
+use super::draft::{Draft, Prior};
+use super::examples::Examples;
+use super::terms::Terms;
+use super::workshop::{Attempt, FLYING, Workshop};
+use crate::Control;
+use overlaps::{BLOCK, Sightings};
+use pace::{CRUISING, Pace};
+use sets::{Leader, Sets};
+
+/// The prefixes that may be joined at first, for each of the prior's nodes. Later, light prefixes
+/// find enough words at the nucleus to meet, and there are twice as many.
+const PREFIXES: f64 = 1.6;
+const MAX_PREFIXES: usize = 4 * BLOCK;
+/// The most bytes of sightings for each thread, and the most transitions of the prefixes.
+const MAX_SIGHTING_BYTES: usize = 128 << 20;
+const MAX_CELLS: usize = 1 << 15;
+
+/// Among so many sets, some gain a little with every merge by chance. With this many nats more on
+/// each merge, they stay under the score `CHANCE`.
+const SURCHARGE: f64 = 0.5;
+const CHANCE: f64 = 7.0;
+/// A nucleus that has stalled is worked on for as long as it took to find, for each so many nats
+/// above chance, and at most so many times as long.
+const PATIENCE: (f64, f64) = (20.0, 4.0);
+/// It counts as having taken at least this many passes.
+const LEAST_PASSES: u64 = 100;
+/// A try has the first width divided by this, and at least the other.
+const TRY_WIDTH: (usize, usize) = (4, 8);
+/// A try that gains this many nats is on the way, and goes on from its result undamaged.
+const HEADWAY: f64 = 20.0;
+/// One that stalls at this share of the labels' information, and at least this score, is finished,
+/// for pruning to mend.
+const WORTH_FINISHING: (f64, f64) = (0.03, 25.0);
+
+/// The most prefixes that a search of `examples` can afford, which may be none.
+pub(super) fn most_prefixes(examples: &Examples) -> usize {
+    MAX_PREFIXES
+        .min(MAX_CELLS / examples.symbols.max(1))
+        .min(Sightings::states_within(examples.suffixes, MAX_SIGHTING_BYTES))
+}
+
+/// Merges, with only the states that lead to them.
+struct Nucleus {
+    core: Draft,
+    /// Their evidence, less their price.
+    score: f64,
+    /// Whether a wider beam would have kept more.
+    filled: bool,
+}
+
+/// What bounds a search.
+#[derive(Clone, Copy)]
+struct Limits<'c> {
+    terms: Terms,
+    /// The workshop's work at which it ends.
+    work: u64,
+    control: &'c Control,
+}
+
+impl Workshop<'_> {
+    /// Looks for a nucleus among `width` sets of merges, and grows the automaton from it, unless
+    /// that takes over `work_limit`.
+    ///
+    /// A wrong merge that agrees well by chance rules out many right ones. So a nucleus that stalls
+    /// is loosened and grown again.
+    pub(super) fn search_in_any_order(
+        &mut self,
+        prior: Prior,
+        width: usize,
+        work_limit: u64,
+        control: &Control,
+    ) -> Attempt {
+        let (examples, began) = (self.examples, self.work);
+        let terms = self.terms(prior, 0).surcharged(SURCHARGE);
+        let limits = Limits { terms, work: began.saturating_add(work_limit), control };
+        let prefixes = (PREFIXES * prior.nodes) as usize;
+        let mut best = self.grow(&Draft::empty(examples.symbols), prefixes, width, limits);
+        let (filled, first, finding_work) = (best.filled, best.score, self.work - began);
+
+        let flying = FLYING * examples.information();
+        let unit = finding_work.max(LEAST_PASSES * examples.steps.len() as u64) as f64;
+        let patience = |score: f64| unit * ((score - CHANCE) / PATIENCE.0).min(PATIENCE.1);
+        let try_width = (width / TRY_WIDTH.0).max(TRY_WIDTH.1);
+        let (rng, mut gain, mut idle_since) = (&mut stream(width as u64, &[]), first, self.work);
+        while self.work < limits.work
+            && control.halt().is_none()
+            && best.core.states < most_prefixes(examples)
+        {
+            let next = match (best.score >= flying, gain >= HEADWAY) {
+                (true, true) => {
+                    self.grow(&best.core, prefixes.max(2 * best.core.states), CRUISING, limits)
+                }
+                (false, true) => self.grow(&best.core, 2 * prefixes, try_width, limits),
+                (false, false) if ((self.work - idle_since) as f64) < patience(best.score) => {
+                    self.grow(&loosen(&best.core, examples, rng), 2 * prefixes, try_width, limits)
+                }
+                (_, false) => break,
+            };
+            gain = next.score - best.score;
+            if gain > 1.0 {
+                (best, idle_since) = (next, self.work);
+            }
+        }
+        let work = self.work - began;
+        tracing::debug!(
+            width,
+            prior.nodes,
+            first,
+            finding_work,
+            best.score,
+            best.core.states,
+            work,
+            "nucleus"
+        );
+
+        let is_worthwhile =
+            best.score >= WORTH_FINISHING.1.max(WORTH_FINISHING.0 * examples.information());
+        let work_left = limits.work.saturating_sub(self.work);
+        Attempt {
+            solution: is_worthwhile
+                .then(|| self.finish(&best.core, prior, work_left, control))
+                .flatten(),
+            peak: if is_worthwhile { best.score } else { 0.0 },
+            filled,
+            work_per_width: finding_work as f64 / width as f64,
+        }
+    }
+
+    /// The best nucleus that a beam of `width` makes of `core` and its commonest `prefixes`.
+    fn grow(&mut self, core: &Draft, prefixes: usize, width: usize, limits: Limits) -> Nucleus {
+        let (examples, Limits { terms, control, .. }) = (self.examples, limits);
+        // A block costs the same however few of its states are used.
+        let prefixes =
+            if prefixes > BLOCK { (prefixes + BLOCK / 2) / BLOCK * BLOCK } else { prefixes };
+        let partial = &mut self.partials(1)[0];
+        let evidence = partial.begin(core).expect("a core comes from merges that do not clash");
+        let trunk = partial.promote_up_to(prefixes.min(most_prefixes(examples)));
+        self.work += partial.take_work();
+
+        let lead = terms.temper * evidence + terms.merge_price * core.merges() as f64;
+        let mut sets =
+            Sets::new(examples, &self.evidence.noise, terms, &trunk, self.workers(width));
+        let (mut pace, mut best) = (Pace::new(width, lead, control), Leader::default());
+        while self.work + sets.work < limits.work
+            && let Some(width) = pace.width()
+            && let Some(leader) = sets.advance(width, control)
+        {
+            pace.record(leader.score);
+            if leader.score > best.score {
+                best = leader;
+            }
+        }
+        self.work += sets.work;
+        Nucleus {
+            core: shape::joined(&trunk, &best.merges).core(),
+            score: lead + best.score,
+            filled: sets.filled,
+        }
+    }
+}
