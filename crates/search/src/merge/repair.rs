@@ -26,6 +26,10 @@ const EXTRA_STATES: usize = 3;
 /// If there are errors, this share of the tries split a state.
 const SPLITS: f64 = 0.6;
 
+/// In a large sample, a few nats mend only transitions that hardly any word takes. So gains renew
+/// the patience once they add up to this share of the labels' information, less these nats.
+const LEAST_GAIN: (f64, f64) = (0.001, 5.0);
+
 /// For each round of tries, the words whose end states are pruned, as a share of those that may
 /// have gone astray. These are about the share of the labels' information that is not saved.
 const PRUNINGS: [[f64; TRIES_AT_ONCE]; 2] = [[0.35, 0.7], [0.18, 0.5]];
@@ -78,6 +82,8 @@ impl Workshop<'_> {
     ) -> Solution {
         let (mut best, mut current) = (start.clone(), start);
         let (began, mut idle_tries, mut idle_since) = (self.work, 0, self.work);
+        let least_gain = (LEAST_GAIN.0 * self.examples.information() - LEAST_GAIN.1).max(0.0);
+        let mut counted = best.saving;
         let mut judge = stream(seed, &[]);
         while idle_tries < patience.idle_tries
             && self.work - idle_since < patience.idle_work
@@ -93,7 +99,10 @@ impl Workshop<'_> {
                 current = proposal;
             }
             if current.beats(&best) {
-                (best, idle_tries, idle_since) = (current.clone(), 0, self.work);
+                best = current.clone();
+            }
+            if best.saving > counted + least_gain {
+                (counted, idle_tries, idle_since) = (best.saving, 0, self.work);
             }
         }
         tracing::debug!(

@@ -17,7 +17,7 @@ const LANES: usize = 4;
 pub(super) const BLOCK: usize = LANES * u64::BITS as usize;
 /// The binary digits of a count. The highest stays set once it is.
 const DIGITS: usize = 4;
-/// From here on a count says only that it is at least this.
+/// A count is exact below twice this, and never falls below it again.
 pub(super) const MANY: u32 = 1 << (DIGITS - 1);
 
 /// A bit for each state of a block.

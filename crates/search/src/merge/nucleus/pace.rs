@@ -6,7 +6,7 @@ use crate::Control;
 use crate::merge::workshop::LATE;
 
 /// Up to this many merges, the right set is hardest to tell from the rest.
-const DECISIVE: usize = 10;
+const DECISIVE: usize = 8;
 /// After that the width falls by this factor on each level.
 const FADE: f64 = 0.7;
 /// It falls to a share of the first width: a small one, or a large one while the score is above

@@ -7,7 +7,7 @@
 use automata::{START, State};
 use fearless_simd::{Level, dispatch};
 
-use super::overlaps::{Bits, MANY, Overlaps, Sightings, contains};
+use super::overlaps::{Bits, Overlaps, Sightings, contains};
 use super::shape::{Closure, Shape};
 use crate::merge::draft::{Draft, OPEN};
 use crate::merge::examples::{Examples, Step};
@@ -106,9 +106,9 @@ impl<'a> Quotient<'a> {
         pair.iter().any(|&state| contains(&self.near_junctions, state))
     }
 
-    /// How often the words of `pair` agreed before any join, up to [`MANY`].
+    /// How often the words of `pair` agreed before any join.
     pub(super) fn agreements_alone(&self, pair: [State; 2]) -> u32 {
-        self.frames[0].overlaps.between(pair).map_or(0, |count| count.min(MANY))
+        self.frames[0].overlaps.between(pair).unwrap_or(0)
     }
 
     /// The `own` agreements of `pair` or, if they are more, those of the pairs that follow from it.

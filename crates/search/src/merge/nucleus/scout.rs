@@ -23,8 +23,9 @@ const OWN: Sieve = Sieve { factor: 2.5, unseen: 1.0 };
 const BELOW: Sieve = Sieve { factor: 1.4, unseen: 1.0 };
 const EXACT: Sieve = Sieve { factor: 1.1, unseen: 0.5 };
 /// The agreements that a merge owes to other merges promise more of the same. So a set's merit
-/// leaves out this share of those that each merge has alone.
-const DISCOUNT: f64 = 0.3;
+/// leaves out this share of those that each merge has alone, and the other share of
+/// those past [`MANY`]: else one lucky merge would get into every set.
+const DISCOUNT: (f64, f64) = (0.3, 0.8);
 /// Getting to a set takes about this many times the work of its last join.
 const TRAVEL: u64 = 2;
 
@@ -184,5 +185,6 @@ impl<'a> Scout<'a> {
 
 /// The agreements of `pair` that its merit does not count.
 fn discount(quotient: &Quotient, pair: [State; 2]) -> f64 {
-    DISCOUNT * f64::from(quotient.agreements_alone(pair))
+    let alone = quotient.agreements_alone(pair);
+    DISCOUNT.0 * f64::from(alone.min(MANY)) + DISCOUNT.1 * f64::from(alone.saturating_sub(MANY))
 }
