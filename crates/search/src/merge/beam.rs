@@ -49,7 +49,7 @@ pub(super) struct Beam<'w, 'a> {
     /// The work done, which does not depend on the number of workers.
     pub(super) work: u64,
     /// The number of partial automata expanded.
-    pub(super) expanded: u64,
+    expanded: u64,
 }
 
 impl<'w, 'a> Beam<'w, 'a> {

@@ -6,6 +6,7 @@ use automata::random::Stream;
 use automata::{START, State};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
+use rustc_hash::FxHashSet;
 
 use super::draft::{Draft, OPEN};
 use super::examples::Examples;
@@ -19,6 +20,8 @@ const MOST_DAMAGE: f64 = 0.15;
 const STRAYING: f64 = 1.5;
 const LEAST_STRAYING: f64 = 0.25;
 const PRESUMED_STRAYS: f64 = 2.0;
+/// A transition is parted from its target only for at least this many strays.
+const PARTED_STRAYS: f64 = 8.0;
 /// Loosening opens the lightest merges, a share in this range, and about this many at random.
 const LIGHT_MERGES: Range<f64> = 0.1..0.6;
 const HEAVY_MERGES: f64 = 2.0;
@@ -78,7 +81,10 @@ pub(super) fn thin(solution: &Solution, rng: &mut Stream) -> Draft {
 ///
 /// A wrong merge near the start is followed by many states that memorise its words, while the rest
 /// of the sample finds the target's own states. The merge shows by where its words end.
-pub(super) fn prune(solution: &Solution, examples: &Examples, share: f64) -> Draft {
+///
+/// Two states that share a successor would be merged again, as half of their words agree. With
+/// `parting`, an opened transition leads to a new state instead, which [`drop_twins`] may undo.
+pub(super) fn prune(solution: &Solution, examples: &Examples, share: f64, parting: bool) -> Draft {
     let endings: Vec<f64> = solution.endings().collect();
     let mut states: Vec<usize> = (0..endings.len()).collect();
     states.sort_by(|&a, &b| endings[a].total_cmp(&endings[b]));
@@ -91,12 +97,25 @@ pub(super) fn prune(solution: &Solution, examples: &Examples, share: f64) -> Dra
     let strays = solution.traffic_of(examples, |_, end| !keep[end as usize]);
     let mut draft = solution.draft.clone();
     let suspect = (STRAYING * share).max(LEAST_STRAYING);
-    for ((target, &taken), strays) in draft.table.iter_mut().zip(&solution.traffic).zip(strays) {
-        if f64::from(strays) + PRESUMED_STRAYS > suspect * f64::from(taken) {
-            *target = OPEN;
+    keep[START as usize] = true;
+    for (cell, (&taken, strays)) in solution.traffic.iter().zip(strays).enumerate() {
+        let (taken, strays) = (f64::from(taken), f64::from(strays));
+        if strays + PRESUMED_STRAYS > suspect * taken {
+            let target = std::mem::replace(&mut draft.table[cell], OPEN) as usize;
+            if parting && strays >= PARTED_STRAYS && keep[cell / examples.symbols] && keep[target] {
+                draft.promote(cell);
+                keep.push(true);
+            }
         }
     }
-    keep[START as usize] = true;
+    draft.retain(&keep)
+}
+
+/// `solution` without the states that have the same transitions as an earlier one.
+pub(super) fn drop_twins(solution: &Solution) -> Draft {
+    let (draft, mut rows) = (&solution.draft, FxHashSet::default());
+    let keep: Vec<bool> =
+        draft.table.chunks(draft.table.len() / draft.states).map(|row| rows.insert(row)).collect();
     draft.retain(&keep)
 }
 
@@ -128,7 +147,6 @@ pub(super) fn loosen(core: &Draft, examples: &Examples, rng: &mut Stream) -> Dra
 /// once and parting them only some decisions later, so here they are parted by force.
 pub(super) fn split(solution: &Solution, blame: &[f64], rng: &mut Stream) -> Draft {
     let mut draft = solution.draft.clone();
-    let symbols = draft.table.len() / draft.states;
     let used: Vec<usize> =
         (0..draft.table.len()).filter(|&cell| draft.table[cell] != OPEN).collect();
     let guilt = |cell: usize| blame[cell].max(0.0).powi(2);
@@ -143,10 +161,7 @@ pub(super) fn split(solution: &Solution, blame: &[f64], rng: &mut Stream) -> Dra
     let mut leaves = vec![root];
     for _ in 0..rng.random_range(1..=LARGEST_SPLIT) {
         let cell = leaves.swap_remove(rng.random_range(0..leaves.len() as u32) as usize);
-        draft.table[cell] = draft.states as State;
-        draft.states += 1;
-        leaves.extend(draft.table.len()..draft.states * symbols);
-        draft.table.resize(draft.states * symbols, OPEN);
+        leaves.extend(draft.promote(cell));
     }
     draft
 }

@@ -1,5 +1,7 @@
 //! Transition tables with gaps, and the prior over them.
 
+use std::ops::Range;
+
 use automata::{START, State, Symbol, Topology};
 
 use super::examples::Examples;
@@ -61,6 +63,15 @@ impl Draft {
             .map(|(_, &target)| number.get(target as usize).copied().unwrap_or(OPEN))
             .collect();
         Self { states: states as usize, table }
+    }
+
+    /// Leads `cell` to a new state, and returns that state's cells.
+    pub(super) fn promote(&mut self, cell: usize) -> Range<usize> {
+        let cells = self.table.len()..self.table.len() + self.table.len() / self.states;
+        self.table[cell] = self.states as State;
+        self.table.resize(cells.end, OPEN);
+        self.states += 1;
+        cells
     }
 
     /// How many ways lead into each state; being the start is one.

@@ -1,8 +1,27 @@
 //! How much a search may do.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::Control;
+
+/// A beam is late when this share of the time that it began with is left.
+const LATE: f64 = 0.15;
+
+/// Tells a beam when to hurry.
+pub(super) struct Clock<'a> {
+    control: &'a Control,
+    late: Option<Duration>,
+}
+
+impl<'a> Clock<'a> {
+    pub(super) fn start(control: &'a Control) -> Self {
+        Self { control, late: control.time_left().map(|left| left.mul_f64(LATE)) }
+    }
+
+    pub(super) fn is_late(&self) -> bool {
+        self.control.time_left() < self.late
+    }
+}
 
 /// A budget in units of work, each about one step of one word: some 10 ns on one core. A time limit
 /// lowers it to what the remaining time is expected to allow.

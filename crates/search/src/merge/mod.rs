@@ -12,6 +12,7 @@
 //! one class as runs of the system.
 
 mod beam;
+mod course;
 mod damage;
 mod draft;
 mod effort;

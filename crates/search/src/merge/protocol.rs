@@ -70,7 +70,14 @@ impl ProtocolSearch {
     pub fn adopt(&mut self, part: &Self, control: &Control) {
         if let (Some(best), Some(_)) = (&part.best, self.runs) {
             let mut workshop = Workshop::new(&self.examples, self.evidence());
-            self.best = workshop.complete(&best.draft, best.prior, control).map(|solution| {
+            let (complete, _) = workshop.complete(
+                &best.draft,
+                best.prior,
+                2 * best.draft.states + 16,
+                u64::MAX,
+                control,
+            );
+            self.best = complete.map(|solution| {
                 workshop.repair(solution, patience(0, 10 * LEAST_IDLE_WORK), self.seed, control)
             });
             self.prior = part.prior;

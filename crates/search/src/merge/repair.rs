@@ -9,7 +9,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::beam::Beam;
-use super::damage::{LARGEST_SPLIT, prune, split, thin};
+use super::damage::{LARGEST_SPLIT, drop_twins, prune, split, thin};
 use super::draft::{Draft, Prior};
 use super::partial::Partial;
 use super::solution::Solution;
@@ -32,7 +32,9 @@ const LEAST_GAIN: (f64, f64) = (0.001, 5.0);
 
 /// For each round of tries, the words whose end states are pruned, as a share of those that may
 /// have gone astray. These are about the share of the labels' information that is not saved.
-const PRUNINGS: [[f64; TRIES_AT_ONCE]; 2] = [[0.35, 0.7], [0.18, 0.5]];
+/// The last round parts the states that may have been merged wrongly.
+const PRUNINGS: [([f64; TRIES_AT_ONCE], bool); 3] =
+    [([0.35, 0.7], false), ([0.18, 0.5], false), ([0.12, 0.3], true)];
 const MOST_ASTRAY: f64 = 0.8;
 
 /// When to stop repairing.
@@ -56,13 +58,14 @@ impl Workshop<'_> {
         control: &Control,
     ) -> Solution {
         let (examples, began, mut failures) = (self.examples, self.work, 0);
-        for shares in PRUNINGS.iter().cycle() {
+        for &(shares, parting) in PRUNINGS.iter().cycle() {
             let astray = (1.0 - solution.saving / examples.information()).min(MOST_ASTRAY);
-            let damage = |index: usize| prune(&solution, examples, shares[index] * astray);
-            match self
-                .mend(&solution, damage, work_limit, control)
-                .filter(|new| new.beats(&solution))
-            {
+            let damage = |index: usize| prune(&solution, examples, shares[index] * astray, parting);
+            let mut mended = self.mend(&solution, damage, work_limit, control);
+            if parting && let Some(parted) = &mended {
+                mended = self.mend(parted, |_| drop_twins(parted), work_limit, control).or(mended);
+            }
+            match mended.filter(|new| new.beats(&solution)) {
                 Some(better) => (solution, failures) = (better, 0),
                 None if failures + 1 < PRUNINGS.len() => failures += 1,
                 None => break,

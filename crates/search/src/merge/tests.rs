@@ -8,6 +8,7 @@ use rand::RngExt;
 
 use super::draft::{Draft, OPEN};
 use super::examples::{END, Examples};
+use super::ladder::Search;
 use super::noise::{CLEAN, Noise};
 use super::partial::{Evidence, Partial};
 use super::solution::Solution;
@@ -211,4 +212,16 @@ fn pruning_replaces_a_memorising_part_with_the_targets_own_states() {
         Workshop::new(&examples, evidence).prune(memorising, u64::MAX, &Control::default());
     assert!(pruned.draft.states <= target.states + 1);
     assert!(pruned.to_dfa(&examples, None).errors(&problem.test) < 10);
+}
+
+#[test]
+fn a_search_does_not_settle_on_a_merge_of_states_that_only_share_a_successor() {
+    // The first automaton for each of these has such a merge, and some 40 states to make up for it.
+    for instance in [26, 74] {
+        let problem = Recipe::abbadingo(256, 11_255).draw(&mut stream(77, &[instance])).unwrap();
+        let mut search = Search::new(&problem.train, None, None, 0);
+        search.run(search.full_effort(), &Control::default(), |_| false);
+        let found = search.found().unwrap();
+        assert!(found.explains && found.dfa.errors(&problem.test) <= 18, "{instance}");
+    }
 }

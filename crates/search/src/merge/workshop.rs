@@ -1,14 +1,16 @@
 //! The partial automata for one kind of evidence, and a search from scratch with them.
 
 use super::beam::{Beam, NARROW};
+use super::course::{Course, Ending};
 use super::draft::{Draft, Prior};
+use super::effort::Clock;
 use super::examples::Examples;
 use super::expand::PIECE;
 use super::marks::Marks;
 use super::noise::CLEAN;
 use super::partial::{Evidence, Partial};
 use super::solution::Solution;
-use super::terms::{Entry, Terms};
+use super::terms::Terms;
 use crate::Control;
 
 /// The most states that merge gives an automaton.
@@ -22,29 +24,10 @@ const MAX_WORKERS_STEPS: usize = 100_000_000;
 
 /// A beam has taken off for good once its score is this share of the labels' information.
 pub(super) const FLYING: f64 = 0.1;
-/// It has failed this many nats below zero, for each nat of its width and five more.
-const DROWNED: f64 = 8.0;
-/// It is rising this many nats above its lowest.
-const RISING: f64 = 5.0;
-/// Up to this share of the prior's nodes, the right automaton is hardest to tell from the rest.
-const DECISIVE: f64 = 0.62;
-/// At these shares of the prior's nodes it is given up, unless and even if it is rising.
-const FATE_SHOWN: f64 = 0.8;
-const LAST_CHANCE: f64 = 1.1;
-/// With this share of its time left, a beam narrows by this factor, so as to finish.
-pub(super) const LATE: f64 = 0.15;
-const HURRY: usize = 16;
-/// A beam that has cost no more than this is not given up: the guess at the size may be far too low.
-const CHEAP: u64 = 20_000;
 /// An automaton of this many times the prior's nodes can only be memorising.
 const MOST_GROWTH: f64 = 3.0;
-/// A beam that rose this high but did not fly may hold the target's core among wrong merges. It is
-/// finished at this width, with this much room to memorise, so that pruning can find the core.
-const CORE: f64 = 20.0;
-const CORE_WIDTH: usize = 32;
+/// One that is to be pruned to its core may grow to this many times.
 const CORE_GROWTH: f64 = 8.0;
-/// After taking off, the right decisions stand out, and a wider beam than this gains nothing.
-const FINISHING_WIDTH: usize = 128;
 
 /// What came of one search from scratch.
 pub(super) struct Attempt {
@@ -104,44 +87,32 @@ impl<'a> Workshop<'a> {
         )
     }
 
-    /// Decides what `draft` leaves open, or returns `None` if clean labels clash in it.
+    /// Decides what `draft` leaves open, with at most `most_states`, unless that takes over
+    /// `work_limit` or clean labels clash in it. Also returns the work.
     pub(super) fn complete(
         &mut self,
         draft: &Draft,
         prior: Prior,
-        control: &Control,
-    ) -> Option<Solution> {
-        let (examples, runs, terms) =
-            (self.examples, self.evidence.runs, self.terms(prior, 2 * draft.states + 16));
-        if draft.states > terms.most_states {
-            return None;
-        }
-        let mut beam = Beam::new(self.partials(1), draft, terms)?;
-        let (entry, draft) = beam.finish(NARROW, u64::MAX, control)?;
-        Some(Solution::new(examples, draft, runs, entry.evidence))
-    }
-
-    /// Decides what `core` leaves open, with room to memorise, unless that takes over `work_limit`.
-    pub(super) fn finish(
-        &mut self,
-        core: &Draft,
-        prior: Prior,
+        most_states: usize,
         work_limit: u64,
         control: &Control,
-    ) -> Option<Solution> {
-        let (examples, terms) =
-            (self.examples, self.terms(prior, core.states + (CORE_GROWTH * prior.nodes) as usize));
-        let mut beam = Beam::new(self.partials(1), core, terms)?;
+    ) -> (Option<Solution>, u64) {
+        let (examples, runs, terms) =
+            (self.examples, self.evidence.runs, self.terms(prior, most_states));
+        let fits = draft.states <= terms.most_states;
+        let Some(mut beam) = fits.then(|| Beam::new(self.partials(1), draft, terms)).flatten()
+        else {
+            return (None, 0);
+        };
         let finished = beam.finish(NARROW, work_limit, control);
-        self.work += beam.work;
-        finished.map(|(entry, draft)| Solution::new(examples, draft, None, entry.evidence))
+        (
+            finished.map(|(entry, draft)| Solution::new(examples, draft, runs, entry.evidence)),
+            beam.work,
+        )
     }
 
-    /// Searches from the start state with a beam of `width`, unless that takes over `work_limit`.
-    ///
-    /// A right search soon climbs steeply and a wrong one sinks, and running a wrong one to the end
-    /// would cost far more than the rest. So a beam that is not rising narrows once its fate shows,
-    /// and is only finished if it has taken off.
+    /// Searches from the start state, heaviest transition first, with a beam of `width`, unless
+    /// that takes over `work_limit`.
     pub(super) fn search(
         &mut self,
         prior: Prior,
@@ -150,67 +121,45 @@ impl<'a> Workshop<'a> {
         control: &Control,
     ) -> Attempt {
         let (examples, runs, noise) = (self.examples, self.evidence.runs, self.evidence.noise.rate);
-
         let start = Draft::empty(examples.symbols);
         let terms = self.terms(prior, (MOST_GROWTH * prior.nodes) as usize + 16);
-        let roomy = self.terms(prior, (CORE_GROWTH * prior.nodes) as usize).most_states;
+        let roomy = self.terms(prior, room_to_memorise(prior)).most_states;
         let workers = self.workers(width.div_ceil(PIECE));
         let mut beam = Beam::new(self.partials(workers), &start, terms)
             .expect("distinct words cannot clash at the start");
 
         let flying = if runs.is_some() { f64::INFINITY } else { FLYING * examples.information() };
-        let drowned = -DROWNED * (5.0 + libm::log(width as f64));
-        let late = control.time_left().map(|left| left.mul_f64(LATE));
-        let (mut lowest, mut peak) = (0.0, 0.0);
-        while let Some(Entry { score, states, .. }) =
-            beam.leader().filter(|_| beam.work < work_limit)
+        let (mut course, clock) = (Course::new(prior, width, flying), Clock::start(control));
+        while let Some(leader) = beam.leader().filter(|_| beam.work < work_limit)
+            && let Some(width) = course.next_width(leader, beam.work, clock.is_late())
         {
-            (lowest, peak) = (score.min(lowest), score.max(peak));
-            let grown = states as f64 / prior.nodes;
-            let rising = score > lowest + RISING;
-            let given_up = grown >= if rising { LAST_CHANCE } else { FATE_SHOWN };
-            if score > flying || score < drowned || given_up && beam.work > CHEAP {
-                break;
+            beam.advance(width, control);
+        }
+        let (score, wide_work) = (beam.leader().map(|leader| leader.score), beam.work);
+        let ending = course.ending(score, wide_work, runs.is_none() && noise <= CLEAN);
+        let finished = match ending {
+            Ending::Dropped => beam.finish(width, 0, control),
+            Ending::Finished(width) => beam.finish(width, work_limit, control),
+            Ending::Salvaged(width) => {
+                beam.allow(roomy);
+                beam.finish(width, work_limit, control)
             }
-            let is_late = control.time_left() < late;
-            let width = if is_late { width.div_ceil(HURRY) } else { width };
-            beam.advance(if grown < DECISIVE || rising { width } else { narrowed(width) }, control);
-        }
-        let leader = beam.leader().map(|leader| (leader.states, leader.score));
-        let has_core = runs.is_none() && noise <= CLEAN && (CORE..flying).contains(&peak);
-        if has_core {
-            beam.allow(roomy);
-        }
-        let took_off = has_core
-            || runs.is_some()
-            || beam.work <= CHEAP
-            || leader.is_none_or(|(_, score)| score > 0.0);
-        let (expanded, wide_work) = (beam.expanded, beam.work);
-        let finished = beam.finish(
-            narrowed(width).min(if has_core { CORE_WIDTH } else { FINISHING_WIDTH }),
-            if took_off { work_limit } else { 0 },
-            control,
-        );
-        tracing::debug!(
-            width,
-            prior.nodes,
-            noise,
-            lowest,
-            peak,
-            ?leader,
-            expanded,
-            beam.work,
-            "beam"
-        );
+        };
+        tracing::debug!(width, prior.nodes, noise, course.peak, score, ?ending, beam.work, "beam");
         let filled = beam.filled;
         self.work += beam.work;
         let solution =
             finished.map(|(entry, draft)| Solution::new(examples, draft, runs, entry.evidence));
-        Attempt { solution, peak, filled, work_per_width: wide_work as f64 / width as f64 }
+        Attempt {
+            solution,
+            peak: course.peak,
+            filled,
+            work_per_width: wide_work as f64 / width as f64,
+        }
     }
 }
 
-/// The width after the decisive levels.
-fn narrowed(width: usize) -> usize {
-    width.min(FINISHING_WIDTH).max(width / 4)
+/// The states that an automaton may have before it is pruned.
+pub(super) fn room_to_memorise(prior: Prior) -> usize {
+    (CORE_GROWTH * prior.nodes) as usize
 }

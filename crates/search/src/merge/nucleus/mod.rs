@@ -21,7 +21,7 @@ use super::damage::loosen;
 use super::draft::{Draft, Prior};
 use super::examples::Examples;
 use super::terms::Terms;
-use super::workshop::{Attempt, FLYING, Workshop};
+use super::workshop::{Attempt, FLYING, Workshop, room_to_memorise};
 use crate::Control;
 use overlaps::{BLOCK, Sightings};
 use pace::{CRUISING, Pace};
@@ -135,15 +135,20 @@ impl Workshop<'_> {
 
         let is_worthwhile =
             best.score >= WORTH_FINISHING.1.max(WORTH_FINISHING.0 * examples.information());
-        let work_left = limits.work.saturating_sub(self.work);
-        Attempt {
-            solution: is_worthwhile
-                .then(|| self.finish(&best.core, prior, work_left, control))
-                .flatten(),
-            peak: if is_worthwhile { best.score } else { 0.0 },
+        let mut attempt = Attempt {
+            solution: None,
+            peak: 0.0,
             filled,
             work_per_width: finding_work as f64 / width as f64,
+        };
+        if is_worthwhile {
+            let (room, left) =
+                (best.core.states + room_to_memorise(prior), work_limit.saturating_sub(work));
+            let (solution, work) = self.complete(&best.core, prior, room, left, control);
+            (attempt.solution, attempt.peak) = (solution, best.score);
+            self.work += work;
         }
+        attempt
     }
 
     /// The best nucleus that a beam of `width` makes of `core` and its commonest `prefixes`.

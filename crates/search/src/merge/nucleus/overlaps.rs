@@ -23,6 +23,9 @@ pub(super) const MANY: u32 = 1 << (DIGITS - 1);
 /// A bit for each state of a block.
 pub(super) type Bits = [u64; LANES];
 
+/// The words that meet one of their own side of the labels, by side.
+pub(super) type Agreements = [u32; 2];
+
 /// A block of states that have seen one suffix, by side of the labels.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(64))]
@@ -85,6 +88,24 @@ impl Sightings {
         let (block, lane, bit) = place(state);
         let Holders(sides) = &self.holders[row.suffix() * self.blocks + block];
         (sides[row.side()][lane] >> bit & 1 == 1, sides[1 - row.side()][lane] >> bit & 1 == 1)
+    }
+
+    /// Adds up the agreements that `words` would find at their states, or returns `None` for a clash.
+    #[inline(always)]
+    pub(super) fn meet(
+        &self,
+        words: impl Iterator<Item = (State, Row)>,
+        agreements: &mut Agreements,
+    ) -> Option<()> {
+        let (mut all, mut odd, mut clash) = (0, 0, false);
+        for (state, row) in words {
+            let (agrees, clashes) = self.find(state, row);
+            all += u32::from(agrees);
+            odd += u32::from(agrees) & row.side() as u32;
+            clash |= clashes;
+        }
+        *agreements = [agreements[0] + all - odd, agreements[1] + odd];
+        (!clash).then_some(())
     }
 
     /// Records a new sighting, or takes one back. Unshared suffixes leave no trace.

@@ -1,9 +1,7 @@
 //! How wide the beam over sets of merges is on each level, and when it ends.
 
-use std::time::Duration;
-
 use crate::Control;
-use crate::merge::workshop::LATE;
+use crate::merge::effort::Clock;
 
 /// Up to this many merges, the right set is hardest to tell from the rest.
 const DECISIVE: usize = 8;
@@ -32,15 +30,13 @@ pub(super) struct Pace<'c> {
     peak: f64,
     /// The last level that raised the peak by a nat.
     gained: usize,
-    control: &'c Control,
-    late: Option<Duration>,
+    clock: Clock<'c>,
 }
 
 impl<'c> Pace<'c> {
     /// A beam of at most `width`, from a start with the score `lead`.
     pub(super) fn new(width: usize, lead: f64, control: &'c Control) -> Self {
-        let late = control.time_left().map(|left| left.mul_f64(LATE));
-        Self { width, scores: vec![lead], peak: lead, gained: 0, control, late }
+        Self { width, scores: vec![lead], peak: lead, gained: 0, clock: Clock::start(control) }
     }
 
     /// The width of the next level, if there is to be one.
@@ -52,11 +48,11 @@ impl<'c> Pace<'c> {
         }
         let slope = (self.scores[level] - self.scores[level.saturating_sub(SLOPE_LEVELS)])
             / SLOPE_LEVELS as f64;
-        let faded = FADE.powi((level + 1).saturating_sub(DECISIVE) as i32);
+        let faded = libm::pow(FADE, (level + 1).saturating_sub(DECISIVE) as f64);
         let share = faded.max(LEAST_SHARES[usize::from(self.peak > PROMISING)]);
         let width = if slope > SOARING {
             CRUISING
-        } else if slope > CLIMBING.0 || self.control.time_left() < self.late {
+        } else if slope > CLIMBING.0 || self.clock.is_late() {
             CLIMBING.1
         } else {
             CLIMBING.1 + (share * self.width as f64) as usize

@@ -7,7 +7,7 @@
 use automata::{START, State};
 use fearless_simd::{Level, dispatch};
 
-use super::overlaps::{Bits, Overlaps, Sightings, contains};
+use super::overlaps::{Agreements, Bits, Overlaps, Sightings, contains};
 use super::shape::{Closure, Shape};
 use crate::merge::draft::{Draft, OPEN};
 use crate::merge::examples::{Examples, Step};
@@ -19,8 +19,13 @@ const LOOK_DOWN: u32 = 4;
 /// A state is near a junction that is up to this many symbols later.
 const NEAR: u8 = 3;
 
-/// The words that meet one of their own side of the labels, by side.
-pub(super) type Agreements = [u32; 2];
+/// What a join is expected to bring.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Estimate {
+    pub(super) all: Agreements,
+    /// The most agreements that follow one symbol.
+    pub(super) best_branch: u32,
+}
 
 /// How things stand after some joins.
 #[derive(Clone, Debug)]
@@ -127,57 +132,73 @@ impl<'a> Quotient<'a> {
 
     /// The agreements that the last closure would bring, or `None` if labels would clash. It
     /// changes nothing, and so misses the words that would meet only by the new transitions.
-    pub(super) fn estimate(&mut self) -> Option<Agreements> {
-        let Shape { columns, table, .. } = &self.frames[self.joins].shape;
-        let mut agreements = [0; 2];
-        let mut meet = |state: State, row: Row| {
-            let (agrees, clashes) = self.sightings.find(state, row);
-            agreements[row.side()] += u32::from(agrees);
-            clashes
-        };
-        self.queue.clear();
-        for pair in &self.closure.pairs {
-            for column in 0..*columns {
-                let [kept, gone] = pair.map(|state| (state, state as usize * columns + column));
-                let [(_, from), (state, to)] =
-                    if table[gone.1] == OPEN { [gone, kept] } else { [kept, gone] };
-                let (words, next) = (&self.words[from], table[to]);
-                if table[from] != OPEN {
-                    continue;
-                } else if next != OPEN {
-                    self.queue.extend(
-                        words.iter().map(|word| Visit { place: next, step: word.step + 1 }),
-                    );
-                    continue;
-                }
-                self.work += words.len() as u64 / 4;
-                if words.iter().fold(false, |clash, word| clash | meet(state, word.row)) {
-                    return None;
-                }
+    pub(super) fn estimate(&mut self) -> Option<Estimate> {
+        let (first, columns) = (*self.closure.pairs.first()?, self.frames[0].shape.columns);
+        let mut estimate = Estimate::default();
+        for column in 0..columns {
+            let mut branch = [0; 2];
+            self.queue.clear();
+            self.cross(first, column, &mut branch)?;
+            for index in self.closure.branches.get(column).cloned().unwrap_or_default() {
+                (0..columns).try_for_each(|column| {
+                    self.cross(self.closure.pairs[index], column, &mut branch)
+                })?;
             }
+            self.follow(&mut branch)?;
+            estimate.all = [0, 1].map(|side| estimate.all[side] + branch[side]);
+            estimate.best_branch = estimate.best_branch.max(branch[0] + branch[1]);
         }
+        Some(estimate)
+    }
+
+    /// Takes the words that stopped in `column` of one state of `pair` to the other. They meet its
+    /// words there, or are queued to go on.
+    #[inline]
+    fn cross(
+        &mut self,
+        pair: [State; 2],
+        column: usize,
+        agreements: &mut Agreements,
+    ) -> Option<()> {
+        let Shape { columns, table, .. } = &self.frames[self.joins].shape;
+        let [kept, gone] = pair.map(|state| (state, state as usize * columns + column));
+        let [(_, from), (state, to)] =
+            if table[gone.1] == OPEN { [gone, kept] } else { [kept, gone] };
+        let words = self.words[from].iter();
+        match (table[from], table[to]) {
+            (OPEN, OPEN) => {
+                self.work += words.len() as u64 / 4;
+                return self.sightings.meet(words.map(|word| (state, word.row)), agreements);
+            }
+            (OPEN, place) => {
+                self.queue.extend(words.map(|word| Visit { place, step: word.step + 1 }))
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// Follows the words of the queue to where they would stop, and lets them meet those there.
+    fn follow(&mut self, agreements: &mut Agreements) -> Option<()> {
+        let Shape { columns, table, .. } = &self.frames[self.joins].shape;
         let mut moving = self.queue.len();
         self.stopped.resize(moving.max(self.stopped.len()), Default::default());
+        let (queue, stops) = (self.queue.as_mut_slice(), self.stopped.as_mut_slice());
         while moving > 0 {
             self.work += moving as u64 / 2;
             let mut stopped = 0;
             for index in 0..std::mem::take(&mut moving) {
-                let Visit { place, step: at } = self.queue[index];
+                let Visit { place, step: at } = queue[index];
                 let step = self.steps[at as usize];
                 let next = table[cell_of(place, step, *columns)];
-                self.queue[moving] = Visit { place: next, step: at + 1 };
-                self.stopped[stopped] = (place, Row::of(step));
+                queue[moving] = Visit { place: next, step: at + 1 };
+                stops[stopped] = (place, Row::of(step));
                 moving += usize::from(next != OPEN);
                 stopped += usize::from(next == OPEN);
             }
-            if self.stopped[..stopped]
-                .iter()
-                .fold(false, |clash, &(state, row)| clash | meet(state, row))
-            {
-                return None;
-            }
+            self.sightings.meet(stops[..stopped].iter().copied(), agreements)?;
         }
-        Some(agreements)
+        Some(())
     }
 
     /// Joins `pair`, and returns the agreements, or `None` if labels clash. Either way

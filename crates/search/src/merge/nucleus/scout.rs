@@ -8,8 +8,8 @@ use std::cmp::Reverse;
 use automata::State;
 use rustc_hash::FxHashMap;
 
-use super::overlaps::MANY;
-use super::quotient::{Agreements, Quotient};
+use super::overlaps::{Agreements, MANY};
+use super::quotient::{Estimate, Quotient};
 
 use crate::merge::examples::Examples;
 use crate::merge::marks::Meetings;
@@ -26,6 +26,9 @@ const EXACT: Sieve = Sieve { factor: 1.1, unseen: 0.5 };
 /// leaves out this share of those that each merge has alone, and the other share of
 /// those past [`MANY`]: else one lucky merge would get into every set.
 const DISCOUNT: (f64, f64) = (0.3, 0.8);
+/// Two states that only share a successor agree on all the words with that symbol. So once one
+/// symbol is this many agreements ahead of the others, merit leaves out this share of the rest.
+const LOPSIDED: (u32, f64) = (16, 0.95);
 /// Getting to a set takes about this many times the work of its last join.
 const TRAVEL: u64 = 2;
 
@@ -59,7 +62,7 @@ pub(super) struct Join {
 pub(super) struct Set {
     /// The evidence of its merges, less their price.
     pub(super) score: f64,
-    /// The score less the [`DISCOUNT`]. Sets are ranked by it.
+    /// The score less what [`DISCOUNT`] and [`LOPSIDED`] leave out. Sets are ranked by it.
     pub(super) merit: f64,
     pub(super) fingerprint: u64,
 }
@@ -136,10 +139,11 @@ impl<'a> Scout<'a> {
         for &(pair, _) in &self.pairs {
             let fingerprint = set.fingerprint.wrapping_add(quotient.close(pair));
             if !tier.known.contains_key(&fingerprint)
-                && let Some(agreements) = quotient.estimate()
+                && let Some(estimate) = quotient.estimate()
             {
-                let gain = prices.of_merge(agreements);
-                let merit = merit + gain - prices.mean_agreement * discount(quotient, pair);
+                let gain = prices.of_merge(estimate.all);
+                let doubted = discount(quotient, pair) + lopsided(estimate);
+                let merit = merit + gain - prices.mean_agreement * doubted;
                 let child =
                     (Join { parent, pair }, Set { score: score + gain, merit, fingerprint });
                 born.extend((merit > tier.cutoff).then_some(child));
@@ -187,4 +191,9 @@ impl<'a> Scout<'a> {
 fn discount(quotient: &Quotient, pair: [State; 2]) -> f64 {
     let alone = quotient.agreements_alone(pair);
     DISCOUNT.0 * f64::from(alone.min(MANY)) + DISCOUNT.1 * f64::from(alone.saturating_sub(MANY))
+}
+
+/// The agreements of `estimate` that its merit does not count, as they follow one symbol alone.
+fn lopsided(Estimate { all, best_branch }: Estimate) -> f64 {
+    LOPSIDED.1 * f64::from((2 * best_branch).saturating_sub(all[0] + all[1] + LOPSIDED.0))
 }

@@ -1,5 +1,7 @@
 //! The transitions among the commonest prefixes, some of which have been joined.
 
+use std::ops::Range;
+
 use automata::random::stream;
 use automata::{START, State};
 use rand::RngExt;
@@ -26,12 +28,15 @@ pub(super) struct Shape {
 pub(super) struct Closure {
     /// The states that are joined, the one that stays first.
     pub(super) pairs: Vec<[State; 2]>,
+    /// For each symbol, the pairs that follow from the first by that symbol.
+    pub(super) branches: Vec<Range<usize>>,
     /// The open cells that take a target over from the other state.
     pub(super) adopted: Vec<(usize, State)>,
     /// What the closure adds to the fingerprint, which is the same in any order of the joins.
     pub(super) fingerprint: u64,
     /// For each state, the one that it is joined to, or itself.
     heirs: Vec<State>,
+    successors: Vec<[State; 2]>,
     waiting: Vec<[State; 2]>,
 }
 
@@ -72,35 +77,52 @@ impl Shape {
         closure.pairs.drain(..).for_each(|[_, gone]| closure.heirs[gone as usize] = gone);
         closure.adopted.clear();
         closure.fingerprint = 0;
-        closure.waiting.push(pair);
-        while let Some(pair) = closure.waiting.pop() {
-            let [a, b] = pair.map(|state| closure.heir(state));
-            if a == b {
-                continue;
+        closure.branches.clear();
+        self.unite(pair, closure);
+        // The first pair left a successor for each symbol; they are followed one by one.
+        closure.successors.clear();
+        closure.successors.append(&mut closure.waiting);
+        for symbol in 0..self.columns - 1 {
+            let first = closure.pairs.len();
+            closure.waiting.extend(closure.successors.get(symbol));
+            while let Some(pair) = closure.waiting.pop() {
+                self.unite(pair, closure);
             }
-            let (kept, gone) = (a.min(b) as usize, a.max(b) as usize);
-            closure.heirs[gone] = kept as State;
-            closure.pairs.push([kept as State, gone as State]);
-            // In all, the fingerprint has the product of the keys for each two prefixes of a state.
-            let product = self.keys[kept].wrapping_mul(self.keys[gone]);
-            closure.fingerprint = closure.fingerprint.wrapping_add(product);
-            self.keys[kept] = self.keys[kept].wrapping_add(self.keys[gone]);
-            for symbol in 0..self.columns - 1 {
-                let cell = kept * self.columns + symbol;
-                match [self.table[cell], self.table[gone * self.columns + symbol]] {
-                    [_, OPEN] => {}
-                    [OPEN, target] => {
-                        self.table[cell] = target;
-                        closure.adopted.push((cell, target));
-                    }
-                    targets => closure.waiting.push(targets),
-                }
-            }
+            closure.branches.push(first..closure.pairs.len());
         }
         closure.adopted.iter().for_each(|&(cell, _)| self.table[cell] = OPEN);
         for &[kept, gone] in closure.pairs.iter().rev() {
             self.keys[kept as usize] =
                 self.keys[kept as usize].wrapping_sub(self.keys[gone as usize]);
+        }
+    }
+
+    /// Adds `pair` to `closure`, unless it is one state or has an open end, and lets the pairs of
+    /// its successors wait.
+    #[inline]
+    fn unite(&mut self, pair: [State; 2], closure: &mut Closure) {
+        if pair.contains(&OPEN) {
+            return;
+        }
+        let [a, b] = pair.map(|state| closure.heir(state));
+        if a == b {
+            return;
+        }
+        let (kept, gone) = (a.min(b) as usize, a.max(b) as usize);
+        closure.heirs[gone] = kept as State;
+        closure.pairs.push([kept as State, gone as State]);
+        // In all, the fingerprint has the product of the keys for each two prefixes of a state.
+        let product = self.keys[kept].wrapping_mul(self.keys[gone]);
+        closure.fingerprint = closure.fingerprint.wrapping_add(product);
+        self.keys[kept] = self.keys[kept].wrapping_add(self.keys[gone]);
+        for symbol in 0..self.columns - 1 {
+            let cell = kept * self.columns + symbol;
+            let [ours, theirs] = [self.table[cell], self.table[gone * self.columns + symbol]];
+            if ours == OPEN && theirs != OPEN {
+                self.table[cell] = theirs;
+                closure.adopted.push((cell, theirs));
+            }
+            closure.waiting.push([ours, theirs]);
         }
     }
 

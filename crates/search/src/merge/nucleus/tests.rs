@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use automata::random::{Recipe, Stream, Strings, stream};
-use automata::{START, State, Symbol};
+use automata::{START, Sample, State, Symbol};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use super::overlaps::MANY;
-use super::quotient::{Agreements, Quotient};
+use super::overlaps::{Agreements, MANY};
+use super::quotient::Quotient;
 use super::shape::{Closure, Shape, joined};
 use crate::Control;
 use crate::merge::draft::{Draft, OPEN, Prior};
@@ -74,6 +74,12 @@ fn naive_pairs(examples: &Examples, draft: &Draft, least: u32) -> BTreeMap<Pair,
         Some((pair, count.filter(|&count| count >= least)?.min(MANY)))
     };
     counts.into_iter().filter_map(enough).collect()
+}
+
+/// Whether the second of `pair` is below the first in a tree over two symbols.
+fn follows(tree: &Draft, [first, second]: Pair) -> bool {
+    let row = &tree.table[2 * first as usize..][..2];
+    first == second || row.iter().any(|&next| next != OPEN && follows(tree, [next, second]))
 }
 
 fn evidence_of(examples: &Examples, agreements: Agreements) -> f64 {
@@ -174,7 +180,10 @@ fn an_estimate_rules_out_only_clashes_and_is_mostly_exact() {
                 let truth = quotient.join(pair);
                 quotient.undo();
                 assert!(truth.is_none() || estimate.is_some() && below.is_some());
-                (tried, exact) = (tried + 1, exact + usize::from(estimate == truth));
+                (tried, exact) = (
+                    tried + 1,
+                    exact + usize::from(estimate.map(|estimate| estimate.all) == truth),
+                );
             }
         },
     );
@@ -226,4 +235,59 @@ fn any_order_finds_targets_that_the_heaviest_first_order_misses_with_more_work()
         }
     }
     assert!(found[1] > found[0] && work[1] < work[0], "{found:?} {work:?}");
+}
+
+#[test]
+fn the_result_and_the_work_are_the_same_on_any_number_of_threads() {
+    let problem = Recipe::abbadingo(64, 1_800).draw(&mut stream(0, &[])).unwrap();
+    let examples = Examples::new(&problem.train, None);
+    let search = || {
+        let mut workshop = Workshop::new(&examples, clean(&examples));
+        let attempt =
+            workshop.search_in_any_order(Prior { nodes: 80.0 }, 200, u64::MAX, &Control::default());
+        (attempt.solution.unwrap().draft, workshop.work)
+    };
+    let on = |threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(search)
+    };
+    assert_eq!(on(1), on(3));
+}
+
+#[test]
+fn labels_from_a_coin_give_no_nucleus() {
+    for share in [0.5, 0.1] {
+        let rng = &mut stream(0, &[]);
+        let words = Recipe::abbadingo(64, 3_000).draw(rng).unwrap().train.words().clone();
+        let labels = (0..words.len()).map(|_| rng.random_bool(share).into()).collect();
+        let examples = Examples::new(&Sample::new(words, labels, 2, 2), None);
+        let mut workshop = Workshop::new(&examples, clean(&examples));
+        let attempt = workshop.search_in_any_order(
+            Prior { nodes: 100.0 },
+            200,
+            u64::MAX,
+            &Control::default(),
+        );
+        assert!(attempt.solution.is_none() && attempt.filled);
+    }
+}
+
+#[test]
+fn an_estimate_tells_the_agreements_after_the_best_symbol() {
+    let (examples, trunk) = case(1);
+    let mut quotient = Quotient::new(&examples, &trunk);
+    let mut branches = 0;
+    for (pair, _) in listed(&mut quotient, 3) {
+        let successors =
+            [0, 1].map(|symbol| pair.map(|state| trunk.table[2 * state as usize + symbol]));
+        if !successors.as_flattened().contains(&OPEN) {
+            let counts = successors.map(|pair| quotient.agreements_alone(pair));
+            quotient.close(pair);
+            // Only if one state follows the other do the symbols' closures overlap.
+            if let Some(estimate) = quotient.estimate().filter(|_| !follows(&trunk, pair)) {
+                assert_eq!(estimate.best_branch, counts[0].max(counts[1]));
+                branches += 1;
+            }
+        }
+    }
+    assert!(branches > 20, "{branches}");
 }
