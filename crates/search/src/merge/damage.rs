@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use automata::START;
 use automata::random::Stream;
-use automata::{START, State};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rustc_hash::FxHashSet;

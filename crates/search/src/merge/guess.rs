@@ -30,6 +30,8 @@ const MAX_SETS: f64 = 2e6;
 /// heaviest-first order does, which keeps this much of its share after its first beam.
 const LEAST_NODES: f64 = 32.0;
 const BESIDE_ANY_ORDER: f64 = 0.1;
+/// That beam ends after this many passes, or this work if it is more. By then it is memorising.
+const GREEDY_WORK: (u64, u64) = (10, 1_000_000);
 /// Each beam of a guess is this many times as wide as the one before.
 const WIDENING: f64 = 4.0;
 /// The widest beam times its prior's transitions, which bounds the decisions held in memory.
@@ -110,6 +112,16 @@ impl Guess {
             0 if self.any_order => (FIRST_SETS.0, FIRST_SETS.1 * pass / FIRST_SETS.0),
             0 => (1.0, if self.noise_rate > CLEAN { NOISY_PASSES * pass } else { pass }),
             width => (WIDENING * width as f64, self.work_per_width),
+        }
+    }
+
+    /// The work after which the next beam is given up.
+    pub(super) fn most_work(&self, examples: &Examples) -> u64 {
+        let has_twin = self.late_share < 1.0;
+        if has_twin && self.width == 0 {
+            GREEDY_WORK.1.max(GREEDY_WORK.0 * examples.steps.len() as u64)
+        } else {
+            u64::MAX
         }
     }
 

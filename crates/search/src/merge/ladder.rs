@@ -138,7 +138,7 @@ impl Search {
             && effort.allowed() > 0
             && let Some(best) = self.best.take_if(|best| best.repair_was_cut)
         {
-            self.polish(best.solution, best.finding_work, &mut effort);
+            self.repair(best.solution, best.finding_work, &mut effort);
         }
         while !self.is_settled() && effort.allowed() > 0 && !enough(self) {
             let Some((guess, width)) =
@@ -220,8 +220,12 @@ impl Search {
 
     fn attempt(&mut self, index: usize, width: usize, effort: &mut Effort) {
         let Guess { noise_rate, prior, any_order, .. } = self.guesses[index];
-        let (before, allowed, control, setting_up) =
-            (self.work, effort.allowed(), effort.control, self.passes(1) / 4);
+        let (before, allowed, control, setting_up) = (
+            self.work,
+            effort.allowed().min(self.guesses[index].most_work(&self.examples)),
+            effort.control,
+            self.passes(1) / 4,
+        );
         let (attempt, work) = self.in_workshop(noise_rate, effort, |workshop| {
             workshop.work += setting_up;
             if any_order {
@@ -260,7 +264,7 @@ impl Search {
         }
     }
 
-    /// Repairs `solution` under the noise that it shows, and keeps it if it is the best.
+    /// Prunes `solution` if that may gain, and goes on to [`Self::repair`].
     fn polish(
         &mut self,
         mut solution: Solution,
@@ -277,6 +281,11 @@ impl Search {
                 .in_workshop(CLEAN, effort, |workshop| workshop.prune(solution, limit, control));
             finding_work = finding_work.max(work);
         }
+        self.repair(solution, finding_work, effort)
+    }
+
+    /// Repairs `solution` under the noise that it shows, and keeps it if it is the best.
+    fn repair(&mut self, mut solution: Solution, finding_work: u64, effort: &mut Effort) -> bool {
         let (mut last, mut well_repaired) = (None::<Plan>, false);
         while !(solution.error == 0.0 && self.agrees_with_best(&solution))
             && let Some(plan) = Plan::new(&self.examples, &solution, finding_work)
