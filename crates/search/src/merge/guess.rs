@@ -24,7 +24,7 @@ const PROMISING: f64 = 25.0;
 /// The first beam with noise is expected to cost this many passes, and a clean one one.
 const NOISY_PASSES: f64 = 5.0;
 /// Merges in any order: the first beam's width and its expected passes, and the widest beam.
-const FIRST_SETS: (f64, f64) = (4.0, 10.0);
+const FIRST_SETS: (f64, f64) = (4.0, 40.0);
 const MAX_SETS: f64 = 2e6;
 /// They are tried if the labels could pin down this many nodes. They then find most of what the
 /// heaviest-first order does, which keeps this much of its share after its first beam.

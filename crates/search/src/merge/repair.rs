@@ -36,6 +36,8 @@ const LEAST_GAIN: (f64, f64) = (0.001, 5.0);
 const PRUNINGS: [([f64; TRIES_AT_ONCE], bool); 3] =
     [([0.35, 0.7], false), ([0.18, 0.5], false), ([0.12, 0.3], true)];
 const MOST_ASTRAY: f64 = 0.8;
+/// With less astray, the sample is so dense that such states clash.
+const LEAST_TO_PART: f64 = 0.15;
 
 /// When to stop repairing.
 #[derive(Clone, Copy, Debug)]
@@ -61,7 +63,9 @@ impl Workshop<'_> {
         for &(shares, parting) in PRUNINGS.iter().cycle() {
             let astray = (1.0 - solution.saving / examples.information()).min(MOST_ASTRAY);
             let damage = |index: usize| prune(&solution, examples, shares[index] * astray, parting);
-            let mut mended = self.mend(&solution, damage, work_limit, control);
+            let is_due = !parting || astray >= LEAST_TO_PART;
+            let mut mended =
+                is_due.then(|| self.mend(&solution, damage, work_limit, control)).flatten();
             if parting && let Some(parted) = &mended {
                 mended = self.mend(parted, |_| drop_twins(parted), work_limit, control).or(mended);
             }
