@@ -110,7 +110,7 @@ fn ending(report: &Report) -> Option<&'static str> {
             Some("Stopped at the time limit. More time is likely to help.")
         }
         (Stopped::TimeLimit, false) => Some("Stopped at the time limit."),
-        (_, true) => Some("More time is likely to help: give a longer --time-limit, such as 5m."),
+        (_, true) => Some("More time is likely to help: give a longer --time-limit."),
         (_, false) => None,
     }
 }
