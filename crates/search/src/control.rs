@@ -52,6 +52,14 @@ impl Control {
         Self { shared: Arc::clone(&self.shared), deadline }
     }
 
+    /// A clone that also halts after `share` of the time that is left, if there is a limit.
+    pub fn with_share_of_time(&self, share: f64) -> Self {
+        let part = |left: Duration| {
+            Duration::try_from_secs_f64(share * left.as_secs_f64()).unwrap_or(left)
+        };
+        self.time_left().map_or(self.clone(), |left| self.with_time_limit(part(left)))
+    }
+
     /// The time until the limit, if there is one.
     pub fn time_left(&self) -> Option<Duration> {
         self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))

@@ -4,7 +4,7 @@ use automata::{Batch, Dfa, Sample, ScoredDfa};
 use boost::{Examples, Round, Rule, WeakLearner};
 use search::Control;
 
-use super::contest::{Contest, share_of};
+use super::contest::Contest;
 use crate::learn::Fit;
 use crate::{Learner, Options, Predictor, Stopped, Vote};
 
@@ -87,7 +87,7 @@ impl Merging<'_> {
             .chunks(outputs)
             .map(|row| row.iter().map(|value| value.abs()).sum())
             .collect();
-        let control = share_of(self.control, 0.5);
+        let control = self.control.with_share_of_time(0.5);
         let mut contest = Contest::new(self.sample, Some(&weights), self.options, &control);
         contest.merge(1.0);
         match contest.winner().predictor {

@@ -141,7 +141,7 @@ impl<'a> Contest<'a> {
     /// Ends the search before the time limit if boosting may then improve on the best model.
     pub(super) fn leave_time_for_boosting(&mut self) {
         let share = BOOSTING_TIME[usize::from(self.is_caught() && self.rival_is_unfinished())];
-        self.reserve = share_of(self.control, share).time_left();
+        self.reserve = self.control.with_share_of_time(share).time_left();
     }
 
     /// Takes the strings of one class as runs of a system, if they look like it.
@@ -149,7 +149,8 @@ impl<'a> Contest<'a> {
         let to_beat =
             self.search.found().map_or(1.0, |found| found.implied_error).min(self.rival_error());
         if to_beat > NEARLY_PERFECT && self.control.halt().is_none() && !self.is_beyond_doubt() {
-            let (effort, control) = (self.search.full_effort(), &share_of(self.control, 0.5));
+            let (effort, control) =
+                (self.search.full_effort(), &self.control.with_share_of_time(0.5));
             if let Some(fit) =
                 protocol::fit(&self.searched, to_beat, self.baseline, effort, self.options, control)
             {
@@ -196,7 +197,7 @@ impl<'a> Contest<'a> {
         if self.is_in_reach() || self.sample.symbols() > RELAX_SYMBOLS {
             self.merge(share);
         } else {
-            self.merge_until(share * reach, &share_of(self.control, reach));
+            self.merge_until(share * reach, &self.control.with_share_of_time(reach));
             self.relax(share * (1.0 - reach));
         }
     }
@@ -319,13 +320,4 @@ impl<'a> Contest<'a> {
     fn error_of(&self, fit: &Fit) -> f64 {
         fit.estimated_error.unwrap_or(self.baseline)
     }
-}
-
-/// A control that halts after `share` of the time that is left, if there is a limit.
-pub(super) fn share_of(control: &Control, share: f64) -> Control {
-    control.time_left().map_or(control.clone(), |left| {
-        control.with_time_limit(
-            Duration::try_from_secs_f64(share * left.as_secs_f64()).unwrap_or(left),
-        )
-    })
 }

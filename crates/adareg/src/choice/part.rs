@@ -10,7 +10,7 @@ use automata::random::stream;
 use rand::seq::SliceRandom;
 use search::Control;
 
-use super::contest::{Contest, share_of};
+use super::contest::Contest;
 use crate::learn::Fit;
 use crate::{Options, Stopped};
 
@@ -43,7 +43,7 @@ pub(super) fn fit(
         return ControlFlow::Continue(None);
     }
     let drawn = rows.len();
-    let (own_control, mut best) = (&share_of(control, SHARE), None);
+    let (own_control, mut best) = (&control.with_share_of_time(SHARE), None);
     for _ in 0..=RETRIES {
         let part = sample.select(rows.iter().copied());
         let mut contest = Contest::new(&part, None, options, own_control);

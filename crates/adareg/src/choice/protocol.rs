@@ -6,7 +6,7 @@ use rand::RngExt;
 use search::Control;
 use search::merge::ProtocolSearch;
 
-use super::contest::{CAUGHT, share_of};
+use super::contest::CAUGHT;
 use crate::learn::Fit;
 use crate::{Learner, Options, Predictor, Stopped};
 
@@ -51,7 +51,7 @@ pub(super) fn fit(
     if held_out.is_empty() || trial.found().map_or(baseline, error) > leeway * rival_error {
         return None;
     }
-    trial.run(work, &share_of(control, 0.5));
+    trial.run(work, &control.with_share_of_time(0.5));
     let estimate = error(trial.found()?);
     if estimate > rival_error.min(USEFUL * baseline) {
         return None;

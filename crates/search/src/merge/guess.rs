@@ -26,7 +26,7 @@ const NOISY_PASSES: f64 = 5.0;
 /// Merges in any order: the first beam's width and its expected passes, and the widest beam.
 const FIRST_SETS: (f64, f64) = (4.0, 40.0);
 const MAX_SETS: f64 = 2e6;
-/// They are tried if the labels could pin down this many nodes. They then find most of what the
+/// They are tried for a guess of at least this many nodes. They then find most of what the
 /// heaviest-first order does, which keeps this much of its share after its first beam.
 const LEAST_NODES: f64 = 32.0;
 const BESIDE_ANY_ORDER: f64 = 0.1;
@@ -76,7 +76,8 @@ impl Guess {
 
     /// The guesses to begin with; `states` is a hint.
     pub(super) fn all(examples: &Examples, states: Option<usize>) -> Vec<Self> {
-        let allows_any_order = examples.classes.len() == 2 && most_prefixes(examples) > 0;
+        let allows_any_order =
+            examples.classes.len() == 2 && most_prefixes(examples) as f64 >= LEAST_NODES;
         let guess = |(noise_rate, size, share): (f64, f64, f64)| {
             let usable =
                 examples.information() * (1.0 - noise_rate).powi(2) * (1.0 - 0.4 * noise_rate);
@@ -133,6 +134,14 @@ impl Guess {
             MAX_BEAM_DECISIONS / self.prior.nodes / symbols as f64
         }
     }
+}
+
+/// Removes a guess that has been searched in full. Its twin, if it has one, gets its share back.
+pub(super) fn retire(guesses: &mut Vec<Guess>, index: usize) {
+    let retired = guesses.remove(index);
+    let twins =
+        guesses.iter_mut().filter(|guess| retired.any_order && guess.prior == retired.prior);
+    twins.for_each(|twin| twin.late_share = 1.0);
 }
 
 /// The guess that is furthest behind its share and can afford a wider beam, and that width.

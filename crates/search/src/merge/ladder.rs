@@ -8,7 +8,7 @@ use automata::{Dfa, Sample};
 use super::draft::Draft;
 use super::effort::Effort;
 use super::examples::Examples;
-use super::guess::{Guess, largest_learnable, next_beam};
+use super::guess::{Guess, largest_learnable, next_beam, retire};
 use super::noise::{CLEAN, Noise};
 use super::partial::Evidence;
 use super::plan::{HOPEFUL, NOISE_IN_ERRORS, Plan, is_same_noise};
@@ -189,8 +189,8 @@ impl Search {
     /// Whether more search is pointless.
     ///
     /// A narrow beam may end near the target and not on it. So unless the evidence is overwhelming,
-    /// it takes a second search that agrees, wider beams in vain, or a long repair and a search in vain. Errors
-    /// count as noise only after the work that an automaton of that size may need.
+    /// it takes a second search that agrees, wider beams in vain, or a long repair and a search in
+    /// vain. Errors count as noise only after the work that an automaton of that size may need.
     pub fn is_settled(&self) -> bool {
         let Some(best) = self.best.as_ref().filter(|best| best.plausible) else { return false };
         let confirmed = best.confirmed || self.is_exhausted();
@@ -247,7 +247,7 @@ impl Search {
             (width, attempt.work_per_width.max(1.0), attempt.peak);
         guess.work += self.work - before;
         if !attempt.filled {
-            self.guesses.remove(index);
+            retire(&mut self.guesses, index);
         }
     }
 

@@ -67,7 +67,12 @@ impl Workshop<'_> {
             let mut mended =
                 is_due.then(|| self.mend(&solution, damage, work_limit, control)).flatten();
             if parting && let Some(parted) = &mended {
-                mended = self.mend(parted, |_| drop_twins(parted), work_limit, control).or(mended);
+                let tidy = |index: usize| match index {
+                    0 => drop_twins(parted),
+                    _ => prune(parted, examples, shares[0] * astray, false),
+                };
+                let tidied = self.mend(parted, tidy, work_limit, control);
+                mended = tidied.filter(|tidied| tidied.beats(parted)).or(mended);
             }
             match mended.filter(|new| new.beats(&solution)) {
                 Some(better) => (solution, failures) = (better, 0),

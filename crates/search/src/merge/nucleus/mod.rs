@@ -48,7 +48,7 @@ const LEAST_PASSES: u64 = 100;
 const TRY_WIDTH: (usize, usize) = (4, 8);
 /// A try that gains this many nats is on the way, and goes on from its result undamaged.
 const HEADWAY: f64 = 20.0;
-/// One that stalls at this share of the labels' information, and at least this score, is finished,
+/// A nucleus that stalls at this share of the labels' information, and at least this score, is finished,
 /// for pruning to mend.
 const WORTH_FINISHING: (f64, f64) = (0.03, 25.0);
 
@@ -77,6 +77,12 @@ struct Limits<'c> {
     control: &'c Control,
 }
 
+impl Limits<'_> {
+    fn allow(&self, work: u64) -> bool {
+        work < self.work && self.control.halt().is_none()
+    }
+}
+
 impl Workshop<'_> {
     /// Looks for a nucleus among `width` sets of merges, and grows the automaton from it, unless
     /// that takes over `work_limit`.
@@ -101,20 +107,24 @@ impl Workshop<'_> {
         let unit = finding_work.max(LEAST_PASSES * examples.steps.len() as u64) as f64;
         let patience = |score: f64| unit * ((score - CHANCE) / PATIENCE.0).min(PATIENCE.1);
         let try_width = (width / TRY_WIDTH.0).max(TRY_WIDTH.1);
+        // Tries leave half of the work and the time, so that their result can be finished.
+        let half_time = control.with_share_of_time(0.5);
+        let tries = Limits { work: self.work.midpoint(limits.work), control: &half_time, ..limits };
         let (rng, mut gain, mut idle_since) = (&mut stream(width as u64, &[]), first, self.work);
-        while self.work < limits.work
-            && control.halt().is_none()
-            && best.core.states < most_prefixes(examples)
-        {
+        while best.core.states < most_prefixes(examples) {
+            let is_patient = ((self.work - idle_since) as f64) < patience(best.score);
             let next = match (best.score >= flying, gain >= HEADWAY) {
-                (true, true) => {
+                (true, true) if limits.allow(self.work) => {
                     self.grow(&best.core, prefixes.max(2 * best.core.states), CRUISING, limits)
                 }
-                (false, true) => self.grow(&best.core, 2 * prefixes, try_width, limits),
-                (false, false) if ((self.work - idle_since) as f64) < patience(best.score) => {
-                    self.grow(&loosen(&best.core, examples, rng), 2 * prefixes, try_width, limits)
+                (false, true) if limits.allow(self.work) => {
+                    let width = if tries.allow(self.work) { try_width } else { TRY_WIDTH.1 };
+                    self.grow(&best.core, 2 * prefixes, width, limits)
                 }
-                (_, false) => break,
+                (false, false) if is_patient && tries.allow(self.work) => {
+                    self.grow(&loosen(&best.core, examples, rng), 2 * prefixes, try_width, tries)
+                }
+                _ => break,
             };
             gain = next.score - best.score;
             if gain > 1.0 {
@@ -166,7 +176,7 @@ impl Workshop<'_> {
         let mut sets =
             Sets::new(examples, &self.evidence.noise, terms, &trunk, self.workers(width));
         let (mut pace, mut best) = (Pace::new(width, lead, control), Leader::default());
-        while self.work + sets.work < limits.work
+        while limits.allow(self.work + sets.work)
             && let Some(width) = pace.width()
             && let Some(leader) = sets.advance(width, control)
         {

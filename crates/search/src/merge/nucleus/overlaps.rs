@@ -151,7 +151,7 @@ impl Overlaps {
     }
 
     /// Lists the pairs of states that `stand`, do not clash and agree at least `least[0]` times, or
-    /// `least[1]` times if one is `favoured`. That is no more, and both are from 1 to [`MANY`].
+    /// `least[1]` times if one is `favoured`. 1 ≤ `least[1]` ≤ `least[0]` ≤ [`MANY`].
     /// Each pair comes with its count.
     #[inline(always)]
     pub(super) fn list<S: Simd>(

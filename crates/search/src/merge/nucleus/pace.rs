@@ -29,20 +29,20 @@ pub(super) struct Pace<'c> {
     scores: Vec<f64>,
     peak: f64,
     /// The last level that raised the peak by a nat.
-    gained: usize,
+    last_gain: usize,
     clock: Clock<'c>,
 }
 
 impl<'c> Pace<'c> {
     /// A beam of at most `width`, from a start with the score `lead`.
     pub(super) fn new(width: usize, lead: f64, control: &'c Control) -> Self {
-        Self { width, scores: vec![lead], peak: lead, gained: 0, clock: Clock::start(control) }
+        Self { width, scores: vec![lead], peak: lead, last_gain: 0, clock: Clock::start(control) }
     }
 
     /// The width of the next level, if there is to be one.
     pub(super) fn width(&self) -> Option<usize> {
         let level = self.scores.len() - 1;
-        let is_idle = level >= self.gained + IDLE_LEVELS;
+        let is_idle = level >= self.last_gain + IDLE_LEVELS;
         if is_idle && (self.width <= CLIMBING.1 || level >= LEAST_LEVELS) || level >= MOST_LEVELS {
             return None;
         }
@@ -64,7 +64,7 @@ impl<'c> Pace<'c> {
     pub(super) fn record(&mut self, gained: f64) {
         let score = self.scores[0] + gained;
         if score > self.peak + 1.0 {
-            (self.peak, self.gained) = (score, self.scores.len());
+            (self.peak, self.last_gain) = (score, self.scores.len());
         }
         self.scores.push(score);
     }

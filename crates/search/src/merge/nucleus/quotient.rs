@@ -7,15 +7,15 @@
 use automata::{START, State};
 use fearless_simd::{Level, dispatch};
 
-use super::overlaps::{Agreements, Bits, Overlaps, Sightings, contains};
+use super::overlaps::{Agreements, BLOCK, Bits, Overlaps, Sightings, contains};
 use super::shape::{Closure, Shape};
 use crate::merge::draft::{Draft, OPEN};
 use crate::merge::examples::{Examples, Step};
 use crate::merge::flock::Visit;
 use crate::merge::marks::{Parked, Row};
 
-/// A pair is judged by those that follow from it up to this many symbols later.
-const LOOK_DOWN: u32 = 4;
+/// A pair is judged by up to about this many of those that follow from it.
+const SUCCESSORS: usize = 16;
 /// A state is near a junction that is up to this many symbols later.
 const NEAR: u8 = 3;
 
@@ -66,6 +66,8 @@ pub(super) struct Quotient<'a> {
     queue: Vec<Visit>,
     stopped: Vec<(State, Row)>,
     level: Level,
+    /// The symbols after a pair for which its successors are judged too.
+    look_down: u32,
     work: u64,
 }
 
@@ -85,7 +87,8 @@ impl<'a> Quotient<'a> {
             queue: examples.starts.iter().map(|&step| Visit { place: START, step }).collect(),
             stopped: Vec::new(),
             level: Level::new(),
-            work: 0,
+            look_down: SUCCESSORS.ilog(examples.symbols.max(2)).max(1),
+            work: (examples.suffixes * trunk.states.div_ceil(BLOCK)) as u64,
         };
         quotient.run().expect("labels do not clash in the trunk");
         quotient
@@ -103,7 +106,8 @@ impl<'a> Quotient<'a> {
         shape.find_near_junctions(NEAR, &mut self.near_junctions);
         let (stands, favoured) = (&shape.stands, &self.near_junctions);
         dispatch!(self.level, simd => overlaps.list(simd,stands, favoured, least, pairs));
-        self.work += overlaps.size() + 4 * pairs.len() as u64;
+        self.work +=
+            overlaps.size() + (shape.table.len() / 4 + (1 + shape.columns) * pairs.len()) as u64;
     }
 
     /// Whether other words join those of a listed `pair` soon after it, which its count lacks.
@@ -119,14 +123,14 @@ impl<'a> Quotient<'a> {
     /// The `own` agreements of `pair` or, if they are more, those of the pairs that follow from it.
     /// These include the words that get there by another way. `None` is for a clash.
     pub(super) fn agreements_below(&self, pair: [State; 2], own: u32) -> Option<u32> {
-        self.frames[self.joins].agreements_below(pair, own, LOOK_DOWN)
+        self.frames[self.joins].agreements_below(pair, own, self.look_down)
     }
 
     /// Works out what follows from joining `pair`, for [`Self::estimate`], and returns what that
     /// adds to the fingerprint.
     pub(super) fn close(&mut self, pair: [State; 2]) -> u64 {
         self.frames[self.joins].shape.close(pair, &mut self.closure);
-        self.work += 3 * self.closure.pairs.len() as u64;
+        self.work += (self.frames[0].shape.columns * self.closure.pairs.len()) as u64;
         self.closure.fingerprint
     }
 
@@ -215,7 +219,7 @@ impl<'a> Quotient<'a> {
         new.overlaps.copy_from(&old.overlaps);
         new.shape.copy_from(&old.shape);
         new.shape.join(&self.closure);
-        self.work += old.overlaps.size();
+        self.work += old.overlaps.size() + old.shape.table.len() as u64 / 4;
 
         // Words that had stopped travel on. The others are further on already, and only pass.
         let columns = old.shape.columns;

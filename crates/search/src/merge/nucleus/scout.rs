@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::overlaps::{Agreements, MANY};
 use super::quotient::{Estimate, Quotient};
 
+use crate::Control;
 use crate::merge::examples::Examples;
 use crate::merge::marks::Meetings;
 use crate::merge::noise::Noise;
@@ -102,6 +103,7 @@ pub(super) struct Tier<'b> {
     /// The merit that a child has to beat.
     pub(super) cutoff: f64,
     pub(super) most_trials: usize,
+    pub(super) control: &'b Control,
 }
 
 /// A join that the worker has made.
@@ -136,7 +138,7 @@ impl<'a> Scout<'a> {
 
         self.sift((tier.cutoff - merit - prices.merge) / prices.mean_agreement, tier.most_trials);
         let quotient = &mut self.quotient;
-        for &(pair, _) in &self.pairs {
+        for &(pair, _) in self.pairs.iter().take_while(|_| tier.control.halt().is_none()) {
             let fingerprint = set.fingerprint.wrapping_add(quotient.close(pair));
             if !tier.known.contains_key(&fingerprint)
                 && let Some(estimate) = quotient.estimate()

@@ -23,6 +23,8 @@ const TIER_GROWTH: usize = 4;
 const STEEPEST_FALL: f64 = 2.0;
 /// A set may try this many merges, and a share of the width that falls with its rank.
 const TRIALS: (usize, usize) = (48, 4);
+/// The most sets that are checked in search of a leader.
+const LEADERS: usize = 16;
 /// Workers take a tier in at least this many pieces, of at most so many sets.
 const PIECES: (usize, usize) = (8, 64);
 
@@ -41,8 +43,8 @@ pub(super) struct Sets<'a> {
     levels: Vec<Vec<Join>>,
     /// The sets of the last level, in the order of its joins, which is that of their tree.
     sets: Vec<Set>,
-    /// Whether the last level was full, and whether any was.
-    is_full: bool,
+    last_was_full: bool,
+    /// Whether the width has ever been a constraint.
     pub(super) filled: bool,
     /// The work done, which does not depend on the number of workers.
     pub(super) work: u64,
@@ -64,7 +66,7 @@ impl<'a> Sets<'a> {
             prices: Prices::new(examples, noise, terms),
             levels: Vec::new(),
             sets: vec![Set::default()],
-            is_full: false,
+            last_was_full: false,
             filled: false,
         }
     }
@@ -75,7 +77,7 @@ impl<'a> Sets<'a> {
         let mut ranks: Vec<u32> = (0..self.sets.len() as u32).collect();
         let merit = |index: u32| self.sets[index as usize].merit;
         ranks.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
-        let fall = if self.is_full { STEEPEST_FALL } else { f64::INFINITY };
+        let fall = if self.last_was_full { STEEPEST_FALL } else { f64::INFINITY };
         let mut cutoff = merit(*ranks.last()?) - fall;
         let (mut children, mut done) = (FxHashMap::<u64, (Join, Set)>::default(), 0);
         while done < ranks.len() {
@@ -88,9 +90,10 @@ impl<'a> Sets<'a> {
                 known: &children,
                 prices: self.prices,
                 cutoff,
+                control,
                 most_trials: TRIALS.0 + TRIALS.1 * width / done,
             };
-            let (born, work) = expand(&mut self.scouts, &tier, parents, control);
+            let (born, work) = expand(&mut self.scouts, &tier, parents);
             self.work += work;
             for (join, set) in born {
                 let twin = children.entry(set.fingerprint).or_insert((join, set));
@@ -98,8 +101,8 @@ impl<'a> Sets<'a> {
                     *twin = (join, set);
                 }
             }
-            self.is_full = children.len() >= width;
-            if self.is_full {
+            self.last_was_full = children.len() >= width;
+            if self.last_was_full {
                 let standing = |set: &Set| (set.merit, set.fingerprint);
                 let mut all: Vec<_> = children.values().map(|(_, set)| standing(set)).collect();
                 let by_merit =
@@ -109,7 +112,7 @@ impl<'a> Sets<'a> {
                 cutoff = last.0;
             }
         }
-        self.filled |= self.is_full;
+        self.filled |= self.last_was_full;
         let mut level: Vec<_> =
             children.into_values().filter(|_| control.halt().is_none()).collect();
         level.sort_unstable_by_key(|(join, _)| (join.parent, join.pair));
@@ -119,36 +122,31 @@ impl<'a> Sets<'a> {
         self.leader()
     }
 
-    /// The set with the highest score, of those that turn out not to clash.
+    /// Of the sets with the highest scores, the first that turns out not to clash, or else the empty
+    /// one. A level without sets has no leader.
     fn leader(&mut self) -> Option<Leader> {
-        loop {
-            let scores = self.sets.iter().map(|set| set.score).enumerate();
-            let (mut index, _) =
-                scores.filter(|(_, score)| score.is_finite()).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let mut best: Vec<usize> = (0..self.sets.len()).collect();
+        best.sort_by(|&a, &b| self.sets[b].score.total_cmp(&self.sets[a].score));
+        let verified = best.iter().take(LEADERS).find_map(|&index| {
             self.scouts[0].go_to(&self.levels, index as u32);
-            let Some(score) = self.scouts[0].score(&self.prices) else {
-                self.sets[index].score = f64::NEG_INFINITY;
-                continue;
-            };
-            let step_back = |level: &Vec<Join>| {
-                let Join { parent, pair } = level[index];
-                index = parent as usize;
-                pair
-            };
-            let mut merges: Vec<_> = self.levels.iter().rev().map(step_back).collect();
-            merges.reverse();
-            return Some(Leader { score, merges });
-        }
+            Some((index, self.scouts[0].score(&self.prices)?))
+        });
+        let Some((mut index, score)) = verified else {
+            return best.first().map(|_| Leader::default());
+        };
+        let step_back = |level: &Vec<Join>| {
+            let Join { parent, pair } = level[index];
+            index = parent as usize;
+            pair
+        };
+        let mut merges: Vec<_> = self.levels.iter().rev().map(step_back).collect();
+        merges.reverse();
+        Some(Leader { score, merges })
     }
 }
 
 /// The children of `parents`, in their order, and the work.
-fn expand(
-    scouts: &mut [Scout],
-    tier: &Tier,
-    parents: &[u32],
-    control: &Control,
-) -> (Vec<(Join, Set)>, u64) {
+fn expand(scouts: &mut [Scout], tier: &Tier, parents: &[u32]) -> (Vec<(Join, Set)>, u64) {
     let (size, next) = (parents.len().div_ceil(PIECES.0).min(PIECES.1), AtomicUsize::new(0));
     let take_pieces = |scout: &mut Scout| -> Vec<_> {
         let tickets = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
@@ -158,7 +156,7 @@ fn expand(
             let work: u64 = piece.iter().map(|&parent| scout.expand(tier, parent, &mut born)).sum();
             (ticket, born, work)
         };
-        pieces.take_while(|_| control.halt().is_none()).map(expand_piece).collect()
+        pieces.take_while(|_| tier.control.halt().is_none()).map(expand_piece).collect()
     };
     let mut broods: Vec<_> = scouts.par_iter_mut().flat_map_iter(take_pieces).collect();
     broods.sort_unstable_by_key(|(ticket, ..)| *ticket);

@@ -155,7 +155,8 @@ impl Shape {
     pub(super) fn find_near_junctions(&self, steps: u8, near: &mut Vec<Bits>) {
         near.clear();
         near.resize(self.stands.len(), Bits::default());
-        // The last place is for open transitions. Other ways lead upwards, or into junctions.
+        // The last place is for open transitions. Nearly all others lead to a higher state or into a
+        // junction, so one pass finds nearly all.
         let states = self.keys.len();
         let mut distances = vec![steps; states + 1];
         for state in (0..states).rev() {

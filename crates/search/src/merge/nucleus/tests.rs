@@ -291,3 +291,21 @@ fn an_estimate_tells_the_agreements_after_the_best_symbol() {
     }
     assert!(branches > 20, "{branches}");
 }
+
+#[test]
+fn a_stalled_nucleus_is_finished_within_the_work_limit() {
+    let is_stalled_and_finished = |seed: u64| {
+        let problem = Recipe::abbadingo(64, 1_521).draw(&mut stream(seed, &[])).unwrap();
+        let examples = Examples::new(&problem.train, None);
+        let mut workshop = Workshop::new(&examples, clean(&examples));
+
+        let attempt = workshop.search_in_any_order(
+            Prior { nodes: 80.0 },
+            64,
+            14_000_000,
+            &Control::default(),
+        );
+        attempt.solution.is_some() && (30.0..100.0).contains(&attempt.peak)
+    };
+    assert!((0..60).any(is_stalled_and_finished));
+}
