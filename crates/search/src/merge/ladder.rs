@@ -34,9 +34,10 @@ const CONVINCING: f64 = 0.55;
 /// One that saves this share had so much evidence that it needs no confirmation.
 const OVERWHELMING: f64 = 0.93;
 /// One that saves this share needs only a long repair. Below it, repair may be stuck with a wrong
-/// merge, so another search has to do no better, or this many times the work to pass in vain.
+/// merge.
 const AMPLE: f64 = 0.85;
-const STALE: u64 = 3;
+/// A result has stood long enough at this many times the work that led to it, without errors and with.
+const STALE: [u64; 2] = [6, 3];
 /// An exact automaton that saves this share may hold the target's core, and is pruned. A try may
 /// cost as much as finding it did, or this many passes.
 const PRUNABLE: f64 = -0.6;
@@ -189,22 +190,22 @@ impl Search {
     /// Whether more search is pointless.
     ///
     /// A narrow beam may end near the target and not on it. So unless the evidence is overwhelming,
-    /// it takes a second search that agrees, wider beams in vain, or a long repair and a search in
+    /// it takes a second search that agrees, wider beams in vain, or a long repair and much work in
     /// vain. Errors count as noise only after the work that an automaton of that size may need.
     pub fn is_settled(&self) -> bool {
         let Some(best) = self.best.as_ref().filter(|best| best.plausible) else { return false };
         let confirmed = best.confirmed || self.is_exhausted();
-        let (compression, is_stale) =
-            (self.compression(&best.solution), self.work >= STALE * best.work);
+        let compression = self.compression(&best.solution);
+        let is_stale = |times: u64| self.work >= times * best.work;
         if best.solution.error == 0.0 {
             confirmed
                 || best.idle_beams >= IDLE_BEAMS
-                || best.well_repaired && (compression >= AMPLE || best.idle_beams > 0 || is_stale)
+                || best.well_repaired && (compression >= AMPLE || is_stale(STALE[0]))
                 || compression >= OVERWHELMING
         } else {
             let needed = (NOISE_WORK * best.solution.draft.states.pow(2) as u64)
                 .min(self.full_effort() / NOISE_EFFORT);
-            (confirmed || is_stale) && (self.work >= needed || self.is_exhausted())
+            (confirmed || is_stale(STALE[1])) && (self.work >= needed || self.is_exhausted())
         }
     }
 
