@@ -49,8 +49,8 @@ pub(super) struct Guess {
     /// Whether it takes the merges in any order, rather than the heaviest first.
     pub(super) any_order: bool,
     share: f64,
-    /// The factor on the share after the first beam.
-    late_share: f64,
+    /// Whether the same guess is also searched in any order.
+    has_twin: bool,
     /// The last beam's width, 0 before the first, with its cost and its highest score.
     pub(super) width: usize,
     pub(super) work_per_width: f64,
@@ -66,7 +66,7 @@ impl Guess {
             prior,
             any_order: false,
             share,
-            late_share: 1.0,
+            has_twin: false,
             width: 0,
             work_per_width: 0.0,
             peak: 0.0,
@@ -96,14 +96,14 @@ impl Guess {
     /// This guess and, if that is `allowed` and worthwhile, its twin in any order.
     fn in_orders(self, allowed: bool) -> Vec<Self> {
         if allowed && self.prior.nodes >= LEAST_NODES {
-            vec![Self { late_share: BESIDE_ANY_ORDER, ..self }, Self { any_order: true, ..self }]
+            vec![Self { has_twin: true, ..self }, Self { any_order: true, ..self }]
         } else {
             vec![self]
         }
     }
 
     fn share(&self) -> f64 {
-        if self.width == 0 { self.share } else { self.late_share * self.share }
+        if self.has_twin && self.width > 0 { BESIDE_ANY_ORDER * self.share } else { self.share }
     }
 
     /// The next beam's width, and its expected work for each unit of that.
@@ -118,8 +118,7 @@ impl Guess {
 
     /// The work after which the next beam is given up.
     pub(super) fn most_work(&self, examples: &Examples) -> u64 {
-        let has_twin = self.late_share < 1.0;
-        if has_twin && self.width == 0 {
+        if self.has_twin && self.width == 0 {
             GREEDY_WORK.1.max(GREEDY_WORK.0 * examples.steps.len() as u64)
         } else {
             u64::MAX
@@ -141,7 +140,7 @@ pub(super) fn retire(guesses: &mut Vec<Guess>, index: usize) {
     let retired = guesses.remove(index);
     let twins =
         guesses.iter_mut().filter(|guess| retired.any_order && guess.prior == retired.prior);
-    twins.for_each(|twin| twin.late_share = 1.0);
+    twins.for_each(|twin| twin.has_twin = false);
 }
 
 /// The guess that is furthest behind its share and can afford a wider beam, and that width.
