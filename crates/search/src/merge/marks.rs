@@ -48,6 +48,12 @@ impl Row {
         self.0 as usize & 1
     }
 
+    /// The same side of another `suffix`.
+    #[inline]
+    pub(super) fn with_suffix(self, suffix: u32) -> Self {
+        Self(2 * suffix + (self.0 & 1))
+    }
+
     /// The same suffix on the other side.
     #[inline]
     fn opposite(self) -> Self {

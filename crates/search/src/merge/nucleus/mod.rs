@@ -6,14 +6,18 @@
 //! This search joins whichever two of the commonest prefixes agree best, and makes no promotions.
 //! It needs clean labels of two classes.
 
+mod knowledge;
 mod overlaps;
 mod pace;
 mod quotient;
 mod scout;
 mod sets;
 mod shape;
+mod sightings;
+mod suffixes;
 #[cfg(test)]
 mod tests;
+mod worth;
 
 use automata::random::stream;
 
@@ -23,16 +27,22 @@ use super::examples::Examples;
 use super::terms::Terms;
 use super::workshop::{Attempt, FLYING, Workshop, room_to_memorise};
 use crate::Control;
-use overlaps::{BLOCK, Sightings};
+use overlaps::BLOCK;
 use pace::{CRUISING, Pace};
+use quotient::Quotient;
+use scout::Prices;
 use sets::{Leader, Sets};
+use sightings::Sightings;
+use suffixes::Suffixes;
+use worth::Worth;
 
 /// The prefixes that may be joined at first, for each of the prior's nodes. Later, light prefixes
 /// find enough words at the nucleus to meet, and there are twice as many.
-const PREFIXES: f64 = 1.6;
+const PREFIXES: f64 = 2.0;
 const MAX_PREFIXES: usize = 4 * BLOCK;
-/// The most bytes of sightings for each thread, and the most transitions of the prefixes.
-const MAX_SIGHTING_BYTES: usize = 128 << 20;
+/// The most bytes of the suffixes and of each thread's sightings, and the most transitions of the
+/// prefixes.
+const MAX_BYTES: usize = 128 << 20;
 const MAX_CELLS: usize = 1 << 15;
 
 /// Among so many sets, some gain a little with every merge by chance. With this many nats more on
@@ -45,7 +55,7 @@ const PATIENCE: (f64, f64) = (20.0, 4.0);
 /// It counts as having taken at least this many passes.
 const LEAST_PASSES: u64 = 100;
 /// A try has the first width divided by this, and at least the other.
-const TRY_WIDTH: (usize, usize) = (4, 8);
+const TRY_WIDTH: (usize, usize) = (8, 8);
 /// A try that gains this many nats is on the way, and goes on from its result undamaged.
 const HEADWAY: f64 = 20.0;
 /// A nucleus that stalls at this share of the labels' information, and at least this score, is finished,
@@ -54,9 +64,12 @@ const WORTH_FINISHING: (f64, f64) = (0.03, 25.0);
 
 /// The most prefixes that a search of `examples` can afford, which may be none.
 pub(super) fn most_prefixes(examples: &Examples) -> usize {
+    if Suffixes::bytes(examples) > MAX_BYTES {
+        return 0;
+    }
     MAX_PREFIXES
         .min(MAX_CELLS / examples.symbols.max(1))
-        .min(Sightings::states_within(examples.suffixes, MAX_SIGHTING_BYTES))
+        .min(Sightings::states_within(examples.suffixes, MAX_BYTES))
 }
 
 /// Merges, with only the states that lead to them.
@@ -68,10 +81,12 @@ struct Nucleus {
     filled: bool,
 }
 
-/// What bounds a search.
+/// What a search goes by, and what bounds it.
 #[derive(Clone, Copy)]
 struct Limits<'c> {
     terms: Terms,
+    suffixes: &'c Suffixes,
+    worth: &'c Worth,
     /// The workshop's work at which it ends.
     work: u64,
     control: &'c Control,
@@ -98,7 +113,11 @@ impl Workshop<'_> {
     ) -> Attempt {
         let (examples, began) = (self.examples, self.work);
         let terms = self.terms(prior, 0).surcharged(SURCHARGE);
-        let limits = Limits { terms, work: began.saturating_add(work_limit), control };
+        let suffixes = &Suffixes::new(examples);
+        let worth = &Worth::new(examples, suffixes, prior.nodes);
+        self.work += examples.steps.len() as u64;
+        let limits =
+            Limits { terms, suffixes, worth, work: began.saturating_add(work_limit), control };
         let prefixes = (PREFIXES * prior.nodes) as usize;
         let mut best = self.grow(&Draft::empty(examples.symbols), prefixes, width, limits);
         let (filled, first, finding_work) = (best.filled, best.score, self.work - began);
@@ -163,18 +182,17 @@ impl Workshop<'_> {
 
     /// The best nucleus that a beam of `width` makes of `core` and its commonest `prefixes`.
     fn grow(&mut self, core: &Draft, prefixes: usize, width: usize, limits: Limits) -> Nucleus {
-        let (examples, Limits { terms, control, .. }) = (self.examples, limits);
+        let (examples, Limits { terms, suffixes, worth, control, .. }) = (self.examples, limits);
         // A block costs the same however few of its states are used.
         let prefixes =
             if prefixes > BLOCK { (prefixes + BLOCK / 2) / BLOCK * BLOCK } else { prefixes };
+        let lead = self.score_core(core, terms);
         let partial = &mut self.partials(1)[0];
-        let evidence = partial.begin(core).expect("a core comes from merges that do not clash");
         let trunk = partial.promote_up_to(prefixes.min(most_prefixes(examples)));
         self.work += partial.take_work();
 
-        let lead = terms.temper * evidence + terms.merge_price * core.merges() as f64;
-        let mut sets =
-            Sets::new(examples, &self.evidence.noise, terms, &trunk, self.workers(width));
+        let (quotient, prices) = (Quotient::new(suffixes, &trunk), Prices::new(examples, terms));
+        let mut sets = Sets::new(quotient, worth, prices, self.workers(width));
         let (mut pace, mut best) = (Pace::new(width, lead, control), Leader::default());
         while limits.allow(self.work + sets.work)
             && let Some(width) = pace.width()
@@ -186,10 +204,16 @@ impl Workshop<'_> {
             }
         }
         self.work += sets.work;
-        Nucleus {
-            core: shape::joined(&trunk, &best.merges).core(),
-            score: lead + best.score,
-            filled: sets.filled,
-        }
+        let core = shape::joined(&trunk, &best.merges).core();
+        Nucleus { score: self.score_core(&core, terms), core, filled: sets.filled }
+    }
+
+    /// Runs the words into `core`, and returns its evidence less its price. The [`Worth`] of a
+    /// meeting depends on where it happens, so here it depends on the class alone.
+    fn score_core(&mut self, core: &Draft, terms: Terms) -> f64 {
+        let partial = &mut self.partials(1)[0];
+        let evidence = partial.begin(core).expect("a core comes from merges that do not clash");
+        self.work += partial.take_work();
+        terms.temper * evidence + terms.merge_price * core.merges() as f64
     }
 }

@@ -3,14 +3,14 @@
 use crate::Control;
 use crate::merge::effort::Clock;
 
-/// Up to this many merges, the right set is hardest to tell from the rest.
-const DECISIVE: usize = 8;
-/// After that the width falls by this factor on each level.
-const FADE: f64 = 0.7;
-/// It falls to a share of the first width: a small one, or a large one while the score is above
-/// `PROMISING`, as a nucleus may climb slowly for a long time.
-const LEAST_SHARES: [f64; 2] = [0.01, 0.25];
-const PROMISING: f64 = 10.0;
+/// The right set is hardest to tell from the rest on this many levels for each nat of the width: a
+/// target that needs a wider beam sinks for longer.
+const DECISIVE: f64 = 0.6;
+/// After that the width falls by this factor on each level, to this share of the first.
+const FADE: (f64, f64) = (0.65, 0.01);
+/// A nucleus may climb slowly for a long time. So above this score the beam keeps this share of its
+/// width, which falls by the factor e with each so many nats more.
+const PROMISING: (f64, f64, f64) = (10.0, 0.25, 10.0);
 /// The widths that suffice once the last `SLOPE_LEVELS` merges have each gained so many nats.
 const CLIMBING: (f64, usize) = (10.0, 16);
 const SOARING: f64 = 20.0;
@@ -19,7 +19,7 @@ const SLOPE_LEVELS: usize = 3;
 /// The beam ends after this many levels without a gain, but a wide one not before the other.
 const IDLE_LEVELS: usize = 8;
 const LEAST_LEVELS: usize = 20;
-/// Each level holds a copy of all the counts, and by now other prefixes are the commonest.
+/// By now other prefixes are the commonest.
 const MOST_LEVELS: usize = 64;
 
 /// The course of one beam.
@@ -48,8 +48,12 @@ impl<'c> Pace<'c> {
         }
         let slope = (self.scores[level] - self.scores[level.saturating_sub(SLOPE_LEVELS)])
             / SLOPE_LEVELS as f64;
-        let faded = libm::pow(FADE, (level + 1).saturating_sub(DECISIVE) as f64);
-        let share = faded.max(LEAST_SHARES[usize::from(self.peak > PROMISING)]);
+        let fading = (level as f64 - DECISIVE * libm::log(self.width as f64)).max(0.0);
+        let least = match self.peak - PROMISING.0 {
+            ..=0.0 => FADE.1,
+            lead => PROMISING.1 * libm::exp(-lead / PROMISING.2),
+        };
+        let share = libm::pow(FADE.0, fading).max(least);
         let width = if slope > SOARING {
             CRUISING
         } else if slope > CLIMBING.0 || self.clock.is_late() {

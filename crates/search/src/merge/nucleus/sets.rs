@@ -11,11 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::quotient::Quotient;
 use super::scout::{Join, Prices, Scout, Set, Tier};
+use super::worth::Worth;
 use crate::Control;
-use crate::merge::draft::Draft;
-use crate::merge::examples::Examples;
-use crate::merge::noise::Noise;
-use crate::merge::terms::Terms;
 
 /// Each tier ends this many times as far down the ranks as the one before.
 const TIER_GROWTH: usize = 4;
@@ -23,8 +20,6 @@ const TIER_GROWTH: usize = 4;
 const STEEPEST_FALL: f64 = 2.0;
 /// A set may try this many merges, and a share of the width that falls with its rank.
 const TRIALS: (usize, usize) = (48, 4);
-/// The most sets that are checked in search of a leader.
-const LEADERS: usize = 16;
 /// Workers take a tier in at least this many pieces, of at most so many sets.
 const PIECES: (usize, usize) = (8, 64);
 
@@ -51,19 +46,17 @@ pub(super) struct Sets<'a> {
 }
 
 impl<'a> Sets<'a> {
-    /// The empty set of merges among the states of `trunk`.
+    /// The empty set of merges among the states of `quotient`.
     pub(super) fn new(
-        examples: &'a Examples,
-        noise: &Noise,
-        terms: Terms,
-        trunk: &Draft,
+        mut quotient: Quotient<'a>,
+        worth: &'a Worth,
+        prices: Prices,
         workers: usize,
     ) -> Self {
-        let mut quotient = Quotient::new(examples, trunk);
         Self {
             work: quotient.take_work(),
-            scouts: vec![Scout::new(quotient); workers],
-            prices: Prices::new(examples, noise, terms),
+            scouts: vec![Scout::new(quotient, worth); workers],
+            prices,
             levels: Vec::new(),
             sets: vec![Set::default()],
             last_was_full: false,
@@ -122,18 +115,10 @@ impl<'a> Sets<'a> {
         self.leader()
     }
 
-    /// Of the sets with the highest scores, the first that turns out not to clash, or else the empty
-    /// one. A level without sets has no leader.
-    fn leader(&mut self) -> Option<Leader> {
-        let mut best: Vec<usize> = (0..self.sets.len()).collect();
-        best.sort_by(|&a, &b| self.sets[b].score.total_cmp(&self.sets[a].score));
-        let verified = best.iter().take(LEADERS).find_map(|&index| {
-            self.scouts[0].go_to(&self.levels, index as u32);
-            Some((index, self.scouts[0].score(&self.prices)?))
-        });
-        let Some((mut index, score)) = verified else {
-            return best.first().map(|_| Leader::default());
-        };
+    /// The set with the highest score.
+    fn leader(&self) -> Option<Leader> {
+        let scores = self.sets.iter().map(|set| set.score).enumerate();
+        let (mut index, score) = scores.max_by(|a, b| a.1.total_cmp(&b.1))?;
         let step_back = |level: &Vec<Join>| {
             let Join { parent, pair } = level[index];
             index = parent as usize;

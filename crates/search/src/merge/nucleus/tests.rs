@@ -1,31 +1,37 @@
 //! Joins against a partial automaton made from scratch, and counts against a naive twin.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::f64::consts::LN_2;
 
 use automata::random::{Recipe, Stream, Strings, stream};
 use automata::{START, Sample, State, Symbol};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use super::overlaps::{Agreements, MANY};
-use super::quotient::Quotient;
+use super::overlaps::MANY;
+use super::quotient::{ECHOING_MERGES, Quotient};
 use super::shape::{Closure, Shape, joined};
+use super::suffixes::Suffixes;
+use super::worth::{PARTS_OF_A_NAT, Worth};
 use crate::Control;
 use crate::merge::draft::{Draft, OPEN, Prior};
 use crate::merge::examples::Examples;
-use crate::merge::marks::Meetings;
+use crate::merge::marks::Row;
 use crate::merge::noise::{CLEAN, Noise};
 use crate::merge::partial::{Evidence, Partial};
 use crate::merge::workshop::Workshop;
 
 type Pair = [State; 2];
 
+/// A count may be rounded up from here.
+const EXACT: u32 = MANY / 2;
+
 fn clean(examples: &Examples) -> Evidence {
     Evidence { noise: Noise::new(CLEAN, &examples.shares), runs: None }
 }
 
-/// A sample over two or three symbols, and a trunk of one or two blocks.
-fn case(seed: u64) -> (Examples, Draft) {
+/// A sample over two or three symbols, its suffixes, and a trunk of one or two blocks.
+fn case(seed: u64) -> (Examples, Suffixes, Draft) {
     let mut recipe = Recipe { test: 0, ..Recipe::abbadingo(24, 500) };
     if seed % 4 == 3 {
         (recipe.symbols, recipe.strings) = (3, Strings::Lengths(0..=8));
@@ -34,44 +40,56 @@ fn case(seed: u64) -> (Examples, Draft) {
     let mut partial = Partial::new(&examples, &clean(&examples), 500);
     partial.begin(&Draft::empty(examples.symbols));
     let trunk = partial.promote_up_to([40, 300][seed as usize % 2]);
-    (examples, trunk)
+    let suffixes = Suffixes::new(&examples);
+    (examples, suffixes, trunk)
 }
 
 fn listed(quotient: &mut Quotient, least: u32) -> BTreeMap<Pair, u32> {
     let mut pairs = Vec::new();
-    quotient.list_pairs([least; 2], &mut pairs);
+    quotient.list_pairs(least, &mut pairs);
     let counts: BTreeMap<_, _> =
-        pairs.iter().map(|&(pair, count)| (pair, count.min(MANY))).collect();
+        pairs.iter().map(|&(pair, count)| (pair, count.min(EXACT))).collect();
     assert_eq!(counts.len(), pairs.len());
     counts
 }
 
-/// The pairs that agree at least `least` times and never clash, from each state's suffixes.
-fn naive_pairs(examples: &Examples, draft: &Draft, least: u32) -> BTreeMap<Pair, u32> {
-    let mut holders: BTreeMap<Vec<Symbol>, BTreeSet<(State, u16)>> = BTreeMap::new();
-    for index in 0..examples.len() {
-        let (word, mut state) = (examples.word(index).collect::<Vec<_>>(), START);
-        for at in 0..=word.len() {
-            holders.entry(word[at..].to_vec()).or_default().insert((state, examples.class(index)));
-            let next = |&symbol: &Symbol| {
-                draft.table[state as usize * examples.symbols + usize::from(symbol)]
-            };
-            let Some(next) = word.get(at).map(next).filter(|&next| next != OPEN) else { break };
-            state = next;
-        }
+/// The state in which `word` from `state` ends or meets an open transition, and what is left of it.
+fn stop<'w>(draft: &Draft, mut state: State, mut word: &'w [Symbol]) -> (State, &'w [Symbol]) {
+    let symbols = draft.table.len() / draft.states;
+    while let [symbol, rest @ ..] = word
+        && let next = draft.table[state as usize * symbols + usize::from(*symbol)]
+        && next != OPEN
+    {
+        (state, word) = (next, rest);
     }
+    (state, word)
+}
+
+/// The pairs that agree at least `least` times and never clash. A state knows a suffix that several
+/// words have if it leads from there to where a word stops.
+fn naive_pairs(examples: &Examples, draft: &Draft, least: u32) -> BTreeMap<Pair, u32> {
+    let words: Vec<Vec<Symbol>> =
+        (0..examples.len()).map(|at| examples.word(at).collect()).collect();
+    let (mut labels, mut suffixes) = (BTreeMap::new(), BTreeMap::<&[Symbol], u32>::new());
+    for (index, word) in words.iter().enumerate() {
+        labels.insert(stop(draft, START, word), examples.class(index));
+        (0..=word.len()).for_each(|at| *suffixes.entry(&word[at..]).or_default() += 1);
+    }
+    let prefixes = words.iter().flat_map(|word| (0..=word.len()).map(|end| &word[..end]));
+    let states: BTreeSet<State> = prefixes.map(|prefix| stop(draft, START, prefix).0).collect();
     let mut counts: BTreeMap<Pair, Option<u32>> = BTreeMap::new();
-    for holders in holders.values() {
-        for (a, b) in holders
-            .iter()
-            .flat_map(|a| holders.iter().filter(move |b| a.0 < b.0).map(move |b| (a, b)))
-        {
-            let count = counts.entry([a.0, b.0]).or_insert(Some(0));
-            *count = count.filter(|_| a.1 == b.1).map(|count| count + 1);
+    for (suffix, _) in suffixes.into_iter().filter(|&(_, words)| words > 1) {
+        let label = |&state: &State| Some((state, labels.get(&stop(draft, state, suffix))?));
+        let known: Vec<_> = states.iter().filter_map(label).collect();
+        for (index, a) in known.iter().enumerate() {
+            for b in &known[index + 1..] {
+                let count = counts.entry([a.0, b.0]).or_insert(Some(0));
+                *count = count.filter(|_| a.1 == b.1).map(|count| count + 1);
+            }
         }
     }
     let enough = |(pair, count): (Pair, Option<u32>)| {
-        Some((pair, count.filter(|&count| count >= least)?.min(MANY)))
+        Some((pair, count.filter(|&count| count >= least)?.min(EXACT)))
     };
     counts.into_iter().filter_map(enough).collect()
 }
@@ -82,124 +100,99 @@ fn follows(tree: &Draft, [first, second]: Pair) -> bool {
     first == second || row.iter().any(|&next| next != OPEN && follows(tree, [next, second]))
 }
 
-fn evidence_of(examples: &Examples, agreements: Agreements) -> f64 {
-    clean(examples).noise.evidence(Meetings { agreements, clashes: 0 })
-}
-
-/// Tries to join random pairs, and calls `check` with the joins made and what the last brought.
-/// One that clashes is then taken back.
+/// Tries to join random pairs, and calls `check` with the joins made, the last pair and what that
+/// brought. Each agreement is worth one.
 fn join_at_random(
     quotient: &mut Quotient,
-    rng: &mut Stream,
-    mut check: impl FnMut(&mut Quotient, &[Pair], Option<Agreements>),
+    suffixes: &Suffixes,
+    (tries, rng): (usize, &mut Stream),
+    mut check: impl FnMut(&mut Quotient, &[Pair], Option<u32>),
 ) -> Vec<Pair> {
-    let mut joins = Vec::new();
-    for _ in 0..25 {
+    let (mut joins, worth) = (Vec::new(), Worth::uniform(suffixes));
+    for _ in 0..tries {
         let pairs: Vec<Pair> = listed(quotient, rng.random_range(1..=2)).into_keys().collect();
         let Some(&pair) = pairs.choose(rng) else { break };
         joins.push(pair);
-        let agreements = quotient.join(pair);
-        check(quotient, &joins, agreements);
-        if agreements.is_none() {
-            quotient.undo();
-            joins.pop();
-        }
+        quotient.close(pair);
+        let agreed = quotient.trial(&worth).inspect(|_| quotient.join(pair));
+        check(quotient, &joins, agreed.map(|agreed| agreed.all));
+        joins.truncate(joins.len() - usize::from(agreed.is_none()));
     }
     joins
 }
 
 #[test]
-fn joins_bring_the_evidence_and_the_clashes_of_a_run_from_scratch() {
-    let mut clashes = 0;
+fn trials_tell_the_meetings_and_the_clashes_of_a_run_from_scratch() {
+    let (mut clashes, mut most_joins) = (0, 0);
     for seed in 0..12 {
-        let (examples, trunk) = case(seed);
-        let (mut scratch, mut sum) = (Partial::new(&examples, &clean(&examples), 500), 0.0);
-        join_at_random(
-            &mut Quotient::new(&examples, &trunk),
-            &mut stream(seed, &[1]),
-            |_, joins, agreements| {
-                let draft = joined(&trunk, joins);
-                let (expected, of_core) = (scratch.begin(&draft), scratch.begin(&draft.core()));
-                assert_eq!([expected.is_some(), of_core.is_some()], [agreements.is_some(); 2]);
-                clashes += usize::from(agreements.is_none());
-                sum += agreements.map_or(0.0, |agreements| evidence_of(&examples, agreements));
-                assert!(
-                    expected
-                        .into_iter()
-                        .chain(of_core)
-                        .all(|expected| (expected - sum).abs() < 1e-6)
-                );
-            },
-        );
-        assert!(sum > 0.0);
+        let (examples, suffixes, trunk) = case(seed);
+        // With even shares, each meeting has the evidence ln 2.
+        let even = Evidence { noise: Noise::new(CLEAN, &[0.5; 2]), runs: None };
+        let (mut scratch, mut sum) = (Partial::new(&examples, &even, 500), 0);
+        let check = |_: &mut Quotient, joins: &[Pair], agreed: Option<u32>| {
+            (sum, clashes) = (sum + agreed.unwrap_or(0), clashes + usize::from(agreed.is_none()));
+            let draft = joined(&trunk, joins);
+            for draft in [draft.core(), draft] {
+                let meetings = scratch.begin(&draft).map(|nats| (nats / LN_2).round() as u32);
+                assert_eq!(meetings, agreed.and(Some(sum)));
+            }
+        };
+        let (quotient, rng) = (&mut Quotient::new(&suffixes, &trunk), &mut stream(seed, &[1]));
+        most_joins = most_joins.max(join_at_random(quotient, &suffixes, (80, rng), check).len());
+        assert!(sum > 0);
     }
-    assert!(clashes > 5);
+    assert!(clashes > 5 && most_joins > ECHOING_MERGES, "{clashes} {most_joins}");
 }
 
 #[test]
-fn listed_pairs_are_those_of_a_naive_count_also_after_undoing() {
+fn listed_pairs_are_those_of_a_naive_count_also_after_undoing_and_from_a_joined_trunk() {
     for seed in 0..4 {
-        let (examples, trunk) = case(seed);
-        let mut quotient = Quotient::new(&examples, &trunk);
-        let check = |quotient: &mut Quotient, joins: &[Pair]| {
-            let least = 1 + joins.len() as u32 % MANY;
-            assert_eq!(
-                listed(quotient, least),
-                naive_pairs(&examples, &joined(&trunk, joins), least)
-            );
+        let (examples, suffixes, trunk) = case(seed);
+        let check = |quotient: &mut Quotient, draft: &Draft, joins: usize| {
+            let least = 1 + joins as u32 % 4;
+            assert_eq!(listed(quotient, least), naive_pairs(&examples, draft, least));
         };
-        let mut joins = join_at_random(
-            &mut quotient,
-            &mut stream(seed, &[1]),
-            |quotient, joins, agreements| {
-                agreements.inspect(|_| check(quotient, joins));
-            },
-        );
-        assert!(joins.len() > 3);
+        let (quotient, rng) = (&mut Quotient::new(&suffixes, &trunk), &mut stream(seed, &[1]));
+        let mut joins = join_at_random(quotient, &suffixes, (7, rng), |quotient, joins, agreed| {
+            agreed.inspect(|_| check(quotient, &joined(&trunk, joins), joins.len()));
+        });
+        assert!(joins.len() > 2);
+        let core = joined(&trunk, &joins).core();
+        check(&mut Quotient::new(&suffixes, &core), &core, 0);
         while joins.pop().is_some() {
             quotient.undo();
-            check(&mut quotient, &joins);
+            check(quotient, &joined(&trunk, &joins), joins.len());
         }
     }
 }
 
 #[test]
-fn an_estimate_rules_out_only_clashes_and_is_mostly_exact() {
-    let (examples, trunk) = case(1);
-    let (mut tried, mut exact) = (0, 0);
-    join_at_random(
-        &mut Quotient::new(&examples, &trunk),
-        &mut stream(1, &[1]),
-        |quotient, _, agreements| {
-            for (pair, count) in
-                listed(quotient, 3).into_iter().take(20).filter(|_| agreements.is_some())
-            {
-                quotient.close(pair);
-                let (below, estimate) =
-                    (quotient.agreements_below(pair, count), quotient.estimate());
-                let truth = quotient.join(pair);
-                quotient.undo();
-                assert!(truth.is_none() || estimate.is_some() && below.is_some());
-                (tried, exact) = (
-                    tried + 1,
-                    exact + usize::from(estimate.map(|estimate| estimate.all) == truth),
-                );
-            }
-        },
-    );
-    assert!(tried > 100 && 5 * exact > 4 * tried, "{exact} of {tried}");
+fn an_agreement_is_worth_little_where_the_ending_decides_the_class() {
+    let rng = &mut stream(0, &[]);
+    let words = Recipe::abbadingo(64, 3_000).draw(rng).unwrap().train.words().clone();
+    let label = |word: &[Symbol]| u16::from(word.ends_with(&[0, 0]) || rng.random_bool(0.5));
+    let examples =
+        Examples::new(&Sample::new(words.clone(), words.iter().map(label).collect(), 2, 2), None);
+    let worth = Worth::new(&examples, &Suffixes::new(&examples), 80.0);
+    for (index, &start) in examples.starts.iter().enumerate() {
+        let word: Vec<Symbol> = examples.word(index).collect();
+        let last_three = examples.steps[start as usize + word.len().saturating_sub(3)];
+        let nats = f64::from(worth.of(Row::of(last_three))) / PARTS_OF_A_NAT;
+        let expected = if word.ends_with(&[0, 0]) { 0.0..0.15 } else { 0.45..0.95 };
+        assert!(word.len() < 3 || expected.contains(&nats), "{word:?}: {nats}");
+    }
 }
 
 #[test]
 fn a_fingerprint_depends_on_the_set_of_joins_and_not_on_their_order() {
-    let (_, trunk) = case(1);
+    let (.., trunk) = case(1);
     let fingerprint = |pairs: &[Pair]| {
         let (mut shape, mut closure) = (Shape::new(&trunk), Closure::default());
         let mut standing: Vec<State> = (0..trunk.states as State).collect();
         pairs.iter().fold(0u64, |sum, pair| {
             shape.close(pair.map(|state| standing[state as usize]), &mut closure);
-            shape.join(&closure);
-            standing.iter_mut().for_each(|state| *state = closure.heir(*state));
+            shape.join(&closure, &mut Vec::new());
+            standing.iter_mut().for_each(|state| *state = closure.heirs[*state as usize]);
             sum.wrapping_add(closure.fingerprint)
         })
     };
@@ -272,21 +265,19 @@ fn labels_from_a_coin_give_no_nucleus() {
 }
 
 #[test]
-fn an_estimate_tells_the_agreements_after_the_best_symbol() {
-    let (examples, trunk) = case(1);
-    let mut quotient = Quotient::new(&examples, &trunk);
-    let mut branches = 0;
+fn a_trial_tells_the_agreements_after_the_best_symbol() {
+    let (_, suffixes, trunk) = case(1);
+    let (mut quotient, mut branches) = (Quotient::new(&suffixes, &trunk), 0);
     for (pair, _) in listed(&mut quotient, 3) {
         let successors =
             [0, 1].map(|symbol| pair.map(|state| trunk.table[2 * state as usize + symbol]));
-        if !successors.as_flattened().contains(&OPEN) {
+        // Only if one state follows the other do the symbols' closures overlap.
+        if !successors.as_flattened().contains(&OPEN) && !follows(&trunk, pair) {
             let counts = successors.map(|pair| quotient.agreements_alone(pair));
             quotient.close(pair);
-            // Only if one state follows the other do the symbols' closures overlap.
-            if let Some(estimate) = quotient.estimate().filter(|_| !follows(&trunk, pair)) {
-                assert_eq!(estimate.best_branch, counts[0].max(counts[1]));
-                branches += 1;
-            }
+            let agreed = quotient.trial(&Worth::uniform(&suffixes)).unwrap();
+            assert_eq!(agreed.best_branch, counts[0].max(counts[1]));
+            branches += 1;
         }
     }
     assert!(branches > 20, "{branches}");
