@@ -211,8 +211,8 @@ impl Entries {
         sightings: &Sightings,
     ) {
         let mut sum = [u64x4::splat(simd, 0); DIGITS + 1];
-        for digit in LOWEST..=DIGITS {
-            sum[digit] = self.0[digit].simd_into(simd);
+        for (sum, &digit) in sum.iter_mut().zip(&self.0).skip(LOWEST) {
+            *sum = digit.simd_into(simd);
         }
         for &row in rows {
             let [&own_side, &other_side] = sightings.holders(block, row);
@@ -223,8 +223,8 @@ impl Entries {
             sum[DIGITS - 1] |= carry;
             sum[DIGITS] |= u64x4::simd_from(simd, other_side);
         }
-        for digit in LOWEST..=DIGITS {
-            self.0[digit] = sum[digit].into();
+        for (digit, &sum) in self.0.iter_mut().zip(&sum).skip(LOWEST) {
+            *digit = sum.into();
         }
     }
 }
