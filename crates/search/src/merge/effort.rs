@@ -4,22 +4,24 @@ use std::time::{Duration, Instant};
 
 use crate::Control;
 
-/// A beam is late when this share of the time that it began with is left.
+/// A beam is late when this share of the time or the work that it began with is left.
 const LATE: f64 = 0.15;
 
 /// Tells a beam when to hurry.
 pub(super) struct Clock<'a> {
     control: &'a Control,
     late: Option<Duration>,
+    late_work: u64,
 }
 
 impl<'a> Clock<'a> {
-    pub(super) fn start(control: &'a Control) -> Self {
-        Self { control, late: control.time_left().map(|left| left.mul_f64(LATE)) }
+    pub(super) fn start(control: &'a Control, work_limit: u64) -> Self {
+        let late = control.time_left().map(|left| left.mul_f64(LATE));
+        Self { control, late, late_work: ((1.0 - LATE) * work_limit as f64) as u64 }
     }
 
-    pub(super) fn is_late(&self) -> bool {
-        self.control.time_left() < self.late
+    pub(super) fn is_late(&self, work: u64) -> bool {
+        work > self.late_work || self.control.time_left() < self.late
     }
 }
 

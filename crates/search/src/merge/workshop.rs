@@ -129,9 +129,10 @@ impl<'a> Workshop<'a> {
             .expect("distinct words cannot clash at the start");
 
         let flying = if runs.is_some() { f64::INFINITY } else { FLYING * examples.information() };
-        let (mut course, clock) = (Course::new(prior, width, flying), Clock::start(control));
+        let (mut course, clock) =
+            (Course::new(prior, width, flying), Clock::start(control, work_limit));
         while let Some(leader) = beam.leader().filter(|_| beam.work < work_limit)
-            && let Some(width) = course.next_width(leader, beam.work, clock.is_late())
+            && let Some(width) = course.next_width(leader, beam.work, clock.is_late(beam.work))
         {
             beam.advance(width, control);
         }

@@ -23,6 +23,7 @@ use automata::random::stream;
 
 use super::damage::loosen;
 use super::draft::{Draft, Prior};
+use super::effort::Clock;
 use super::examples::Examples;
 use super::terms::Terms;
 use super::workshop::{Attempt, FLYING, Workshop, room_to_memorise};
@@ -193,9 +194,10 @@ impl Workshop<'_> {
 
         let (quotient, prices) = (Quotient::new(suffixes, &trunk), Prices::new(examples, terms));
         let mut sets = Sets::new(quotient, worth, prices, self.workers(width));
-        let (mut pace, mut best) = (Pace::new(width, lead, control), Leader::default());
+        let (mut pace, mut best) = (Pace::new(width, lead), Leader::default());
+        let clock = Clock::start(control, limits.work.saturating_sub(self.work));
         while limits.allow(self.work + sets.work)
-            && let Some(width) = pace.width()
+            && let Some(width) = pace.width(clock.is_late(sets.work))
             && let Some(leader) = sets.advance(width, control)
         {
             pace.record(leader.score);
