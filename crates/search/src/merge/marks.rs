@@ -48,6 +48,11 @@ impl Row {
         self.0 as usize & 1
     }
 
+    #[inline]
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+
     /// The same side of another `suffix`.
     #[inline]
     pub(super) fn with_suffix(self, suffix: u32) -> Self {

@@ -24,7 +24,7 @@ struct Lesson {
 pub(super) struct Knowledge<'a> {
     suffixes: &'a Suffixes,
     pub(super) sightings: Sightings,
-    /// The same for each state as a list, oldest first.
+    /// The sightings of each state as a list, oldest first.
     rows: Vec<Vec<Row>>,
     /// For each state, how many of those have been echoed.
     echoed: Vec<usize>,

@@ -187,6 +187,7 @@ impl Workshop<'_> {
         // A block costs the same however few of its states are used.
         let prefixes =
             if prefixes > BLOCK { (prefixes + BLOCK / 2) / BLOCK * BLOCK } else { prefixes };
+        // This leaves `core` in the partial automaton, which grows the trunk from it.
         let lead = self.score_core(core, terms);
         let partial = &mut self.partials(1)[0];
         let trunk = partial.promote_up_to(prefixes.min(most_prefixes(examples)));

@@ -180,7 +180,7 @@ impl Overlaps {
         looked_at
     }
 
-    /// The agreements of two states.
+    /// The agreements of two states. From [`MANY`] on, an entry only tells that there are many.
     #[inline(always)]
     pub(super) fn between(&self, [a, b]: [State; 2]) -> u32 {
         (self.entry(a, b).0 + self.entry(b, a).0) / 2

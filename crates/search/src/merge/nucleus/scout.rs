@@ -118,6 +118,9 @@ impl<'a> Scout<'a> {
 
     /// Adds the children of set `parent` that beat the cutoff, and returns the work.
     pub(super) fn expand(&mut self, tier: &Tier, parent: u32, born: &mut Vec<(Join, Set)>) -> u64 {
+        if tier.control.halt().is_some() {
+            return 0;
+        }
         self.go_to(tier.levels, parent);
         let (prices, set) = (&tier.prices, tier.sets[parent as usize]);
         let needed = tier.cutoff - set.merit - prices.merge;

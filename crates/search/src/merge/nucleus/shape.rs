@@ -33,7 +33,7 @@ pub(super) struct Closure {
     pub(super) pairs: Vec<[State; 2]>,
     /// The open cells whose words have to move, with their states.
     pub(super) vacated: Vec<(State, usize)>,
-    /// Where those of the first pair end, and then those that follow from it by each symbol.
+    /// Where those end that follow from the first pair by one symbol, in some order of the symbols.
     pub(super) branch_ends: Vec<usize>,
     /// The open cells that take a target over from the other state.
     pub(super) adopted: Vec<(usize, State)>,
@@ -94,7 +94,7 @@ impl Shape {
         closure.adopted.clear();
         closure.fingerprint = 0;
         self.unite(pair, closure);
-        closure.branch_ends.push(closure.vacated.len());
+        closure.branch_ends.extend(1..=closure.vacated.len());
         // The first pair left its successors; they are followed one by one.
         closure.successors.clear();
         closure.successors.append(&mut closure.waiting);

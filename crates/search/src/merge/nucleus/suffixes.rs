@@ -31,7 +31,7 @@ pub(super) struct Suffixes {
     pub(super) count: usize,
     /// For each suffix, the one without its first symbol.
     pub(super) shorter: Vec<u32>,
-    /// A row for each symbol, a column for each suffix.
+    /// The lists of [`Self::after`], symbol after symbol.
     longer: Vec<u32>,
 }
 
@@ -41,6 +41,7 @@ impl Suffixes {
         size_of::<Node>() * (2 * examples.suffixes + examples.steps.len())
             + size_of::<u32>() * examples.suffixes * (examples.symbols + 1)
     }
+
     pub(super) fn new(examples: &Examples) -> Self {
         let count = examples.suffixes;
         let mut forest = Self {
@@ -59,12 +60,12 @@ impl Suffixes {
                     return forest.nodes.len() - 1;
                 }
                 if step.symbol != END {
-                    forest.shorter[row.suffix()] = next as u32 / 2;
-                    forest.longer[column * count + next / 2] = step.suffix;
+                    let shorter = forest.nodes[next].row.suffix();
+                    forest.shorter[row.suffix()] = shorter as u32;
+                    forest.longer[column * count + shorter] = step.suffix;
                 }
-                let index = 2 * row.suffix() + row.side();
-                forest.nodes[index] = node;
-                index
+                forest.nodes[row.index()] = node;
+                row.index()
             });
             forest.words.push(whole as u32);
         }

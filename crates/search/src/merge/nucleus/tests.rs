@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::LN_2;
 
 use automata::random::{Recipe, Stream, Strings, stream};
-use automata::{START, Sample, State, Symbol};
+use automata::{START, Sample, State, Symbol, Words};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
@@ -266,21 +266,59 @@ fn labels_from_a_coin_give_no_nucleus() {
 
 #[test]
 fn a_trial_tells_the_agreements_after_the_best_symbol() {
-    let (_, suffixes, trunk) = case(1);
-    let (mut quotient, mut branches) = (Quotient::new(&suffixes, &trunk), 0);
-    for (pair, _) in listed(&mut quotient, 3) {
-        let successors =
-            [0, 1].map(|symbol| pair.map(|state| trunk.table[2 * state as usize + symbol]));
-        // Only if one state follows the other do the symbols' closures overlap.
-        if !successors.as_flattened().contains(&OPEN) && !follows(&trunk, pair) {
-            let counts = successors.map(|pair| quotient.agreements_alone(pair));
-            quotient.close(pair);
-            let agreed = quotient.trial(&Worth::uniform(&suffixes)).unwrap();
-            assert_eq!(agreed.best_branch, counts[0].max(counts[1]));
-            branches += 1;
+    let (examples, suffixes, trunk) = case(0);
+    let mut ends = BTreeMap::<State, BTreeSet<Vec<Symbol>>>::new();
+    for word in (0..examples.len()).map(|index| examples.word(index).collect::<Vec<_>>()) {
+        for (prefix, suffix) in (0..=word.len()).map(|at| word.split_at(at)) {
+            if let (state, []) = stop(&trunk, START, prefix) {
+                ends.entry(state).or_default().insert(suffix.to_vec());
+            }
         }
     }
-    assert!(branches > 20, "{branches}");
+    let (mut quotient, mut even_leaves) = (Quotient::new(&suffixes, &trunk), 0);
+    // Only if one state follows the other do the symbols' closures overlap.
+    for pair in listed(&mut quotient, 1).into_keys().filter(|&pair| !follows(&trunk, pair)) {
+        let common = || ends[&pair[0]].intersection(&ends[&pair[1]]);
+        let after = |first| common().filter(|suffix| suffix.first() == first).count() as u32;
+        quotient.close(pair);
+        let agreed = quotient.trial(&Worth::uniform(&suffixes)).unwrap();
+        assert_eq!(
+            Some(agreed.best_branch),
+            [None, Some(&0), Some(&1)].map(after).into_iter().max()
+        );
+        let is_leaf = trunk.table[2 * pair[1] as usize..][..2] == [OPEN; 2];
+        even_leaves += usize::from(is_leaf && agreed.best_branch < agreed.all);
+    }
+    assert!(even_leaves > 10, "{even_leaves}");
+}
+
+#[test]
+fn a_long_ending_that_all_words_share_changes_no_worth() {
+    let rng = &mut stream(0, &[]);
+    let mut words = Words::new();
+    for word in Recipe::abbadingo(64, 1_000).draw(rng).unwrap().train.words().iter() {
+        words.push(&[word, &[0; 200]].concat());
+    }
+    let labels = (0..words.len()).map(|_| rng.random_bool(0.5).into()).collect();
+    let examples = Examples::new(&Sample::new(words, labels, 2, 2), None);
+    let worth = Worth::new(&examples, &Suffixes::new(&examples), 80.0);
+    for &step in examples.steps.iter().rev().take(200) {
+        let nats = f64::from(worth.of(Row::of(step))) / PARTS_OF_A_NAT;
+        assert!((0.5..1.0).contains(&nats), "{nats}");
+    }
+}
+
+#[test]
+fn a_trial_is_charged_for_a_lone_long_word() {
+    let mut words = Words::new();
+    [&[0; 100_000][..], &[1]].into_iter().for_each(|word| words.push(word));
+    let suffixes = Suffixes::new(&Examples::new(&Sample::new(words, vec![0, 1], 2, 2), None));
+    let mut quotient =
+        Quotient::new(&suffixes, &Draft { states: 2, table: vec![1, OPEN, OPEN, OPEN] });
+    quotient.close([0, 1]);
+    quotient.take_work();
+    quotient.trial(&Worth::uniform(&suffixes)).unwrap();
+    assert!(quotient.take_work() > 40_000);
 }
 
 #[test]

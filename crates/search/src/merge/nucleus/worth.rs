@@ -13,6 +13,8 @@ pub(super) const PARTS_OF_A_NAT: f64 = 256.0;
 /// Each symbol more in a suffix moves its mean label with a variance of this over N, times that of a
 /// label. Theory gives 1, but 2 does better, as a few suffixes move it far.
 const DRIFT: f64 = 2.0;
+/// Where the words have this precision together, one of them has its full weight.
+const FULL_WEIGHT: f64 = 12.0;
 /// An ending changes the chance of a class by at most this factor.
 const MOST_CHANGE: f64 = 4.0;
 
@@ -71,7 +73,9 @@ impl Worth {
             beliefs[suffix] = beliefs[suffix].plus(1.0, elsewhere.passed_on(drift));
         }
         let worth = |belief: Belief, side: usize| {
-            let (others, share) = (belief.plus(-1.0, Belief::of_word(side)), examples.shares[side]);
+            // A word's own label is left out. It weighs less where all words are many symbols away.
+            let own = (belief.precision / FULL_WEIGHT).min(1.0);
+            let (others, share) = (belief.plus(-own, Belief::of_word(side)), examples.shares[side]);
             let mean = others.sum / others.precision;
             let chance = [1.0 - mean, mean][side]
                 .max(share / MOST_CHANGE)

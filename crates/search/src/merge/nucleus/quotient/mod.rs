@@ -22,8 +22,8 @@ pub(super) use trial::Agreed;
 /// Knowledge is echoed up to this many merges. Later the right ones stand out without it, and each
 /// state would come to know every suffix.
 pub(super) const ECHOING_MERGES: usize = 32;
-/// The most work of a merge's echoes, for each shared suffix.
-const MOST_ECHOING: usize = 2;
+/// The most work of a merge's echoes, for each shared suffix and in all. It also bounds their memory.
+const MOST_ECHOING: (usize, usize) = (2, 100_000);
 
 /// A word on its way.
 #[derive(Clone, Copy, Debug)]
@@ -163,11 +163,12 @@ impl<'a> Quotient<'a> {
     }
 
     /// Runs the words of the queue, a step of each in turn so that their memory accesses overlap.
-    /// Then spreads what has become known by so many `merges`.
+    /// Then spreads what has become known, with the work that so many `merges` may take.
     fn settle(&mut self, merges: usize) {
         let Frame { shape, moment, .. } = &self.frames[self.joins];
         let (mut moving, nodes) = (self.queue.len(), self.suffixes.nodes.as_slice());
-        let most_echoing = (MOST_ECHOING * merges * self.suffixes.count) as u64;
+        let most_echoing =
+            (merges * MOST_ECHOING.1.min(MOST_ECHOING.0 * self.suffixes.count)) as u64;
         dispatch!(self.level, simd => {
             while moving > 0 {
                 self.work += moving as u64;

@@ -41,9 +41,9 @@ impl Quotient<'_> {
         let &Shape { columns, ref table, .. } = &self.frames[self.joins].shape;
         let (nodes, heirs) = (self.suffixes.nodes.as_slice(), self.closure.heirs.as_slice());
         let (queue, stops, table) = (&mut self.queue[..], &mut self.stops[..], &table[..]);
-        let mut moving = queue.len();
+        let (mut moving, mut steps) = (queue.len(), 0);
         while moving > 0 {
-            self.work += moving as u64 / 2;
+            steps += moving as u64;
             for index in 0..std::mem::take(&mut moving) {
                 let Visit { place, node } = queue[index];
                 let (state, node) = (heirs[place as usize], nodes[node as usize]);
@@ -54,6 +54,7 @@ impl Quotient<'_> {
                 stopped += usize::from(next == OPEN);
             }
         }
+        self.work += steps / 2;
         stopped
     }
 
