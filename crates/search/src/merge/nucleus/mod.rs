@@ -193,7 +193,8 @@ impl Workshop<'_> {
         let trunk = partial.promote_up_to(prefixes.min(most_prefixes(examples)));
         self.work += partial.take_work();
 
-        let (quotient, prices) = (Quotient::new(suffixes, &trunk), Prices::new(examples, terms));
+        let quotient = Quotient::new(suffixes, &trunk);
+        let prices = Prices::new(examples, terms, self.work ^ width as u64);
         let mut sets = Sets::new(quotient, worth, prices, self.workers(width));
         let (mut pace, mut best) = (Pace::new(width, lead), Leader::default());
         let clock = Clock::start(control, limits.work.saturating_sub(self.work));

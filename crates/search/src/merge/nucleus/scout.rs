@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 
 use automata::State;
+use automata::random::stream;
+use rand::RngExt;
 use rustc_hash::FxHashMap;
 
 use super::overlaps::MANY;
@@ -26,6 +28,10 @@ const LUCKY: u32 = 8;
 /// Two states that only share a successor agree on all the words with that symbol. So once one
 /// symbol is this many agreements ahead of the others, merit leaves out this share of the rest.
 const LOPSIDED: (f64, f64) = (16.0, 0.95);
+/// Once a nucleus has taken off, a beam of any width would take the same merges in the same order,
+/// and so confirm its own mistake. So merit leaves out a random share, of at most the second, of what
+/// a merge gains past the first.
+const WHIM: (f64, f64) = (6.0, 0.6);
 /// Getting to a set takes about this many times the work of its last join.
 const TRAVEL: u64 = 2;
 
@@ -41,7 +47,7 @@ pub(super) struct Join {
 pub(super) struct Set {
     /// The evidence of its merges, less their price.
     pub(super) score: f64,
-    /// The score less what [`DISCOUNT`] and [`LOPSIDED`] leave out. Sets are ranked by it.
+    /// The score less what [`DISCOUNT`], [`LOPSIDED`] and [`WHIM`] leave out. Sets are ranked by it.
     pub(super) merit: f64,
     pub(super) fingerprint: u64,
 }
@@ -53,11 +59,14 @@ pub(super) struct Prices {
     /// A part of an agreement's worth, and an agreement on average.
     part: f64,
     mean_agreement: f64,
+    /// What decides the [`WHIM`].
+    seed: u64,
 }
 
 impl Prices {
-    pub(super) fn new(examples: &Examples, terms: Terms) -> Self {
+    pub(super) fn new(examples: &Examples, terms: Terms, seed: u64) -> Self {
         Self {
+            seed,
             merge: terms.merge_price,
             part: terms.temper * UNTEMPER / PARTS_OF_A_NAT,
             mean_agreement: terms.temper * examples.information() / examples.mass(),
@@ -74,6 +83,14 @@ impl Prices {
     fn discount(&self, alone: u32) -> f64 {
         let (few, more) = (f64::from(alone.min(LUCKY)), f64::from(alone.saturating_sub(LUCKY)));
         self.mean_agreement * (DISCOUNT.0 * few + DISCOUNT.1 * more)
+    }
+
+    /// The nats that merit leaves out, by chance, of a merge of `pair` with this `gain`.
+    fn whim(&self, [low, high]: [State; 2], gain: f64) -> f64 {
+        if gain <= WHIM.0 {
+            return 0.0;
+        }
+        (gain - WHIM.0) * stream(self.seed, &[low.into(), high.into()]).random_range(0.0..WHIM.1)
     }
 
     /// The nats of `agreed` that merit leaves out, as they follow one symbol alone.
@@ -135,7 +152,8 @@ impl<'a> Scout<'a> {
                 let gain = prices.merge + prices.part * f64::from(agreed.all);
                 let doubted =
                     prices.discount(quotient.agreements_alone(pair)) + prices.lopsided(agreed);
-                let (score, merit) = (set.score + gain, set.merit + gain - doubted);
+                let merit = set.merit + gain - doubted - prices.whim(pair, gain - doubted);
+                let score = set.score + gain;
                 let child = (Join { parent, pair }, Set { score, merit, fingerprint });
                 born.extend((merit > tier.cutoff).then_some(child));
             }

@@ -338,3 +338,17 @@ fn a_stalled_nucleus_is_finished_within_the_work_limit() {
     };
     assert!((0..60).any(is_stalled_and_finished));
 }
+
+#[test]
+fn beams_of_different_widths_grow_the_same_nucleus_in_different_ways() {
+    let problem = Recipe::abbadingo(256, 11_255).draw(&mut stream(77, &[0])).unwrap();
+    let examples = Examples::new(&problem.train, None);
+    let peak = |width| {
+        let (prior, control) = (Prior { nodes: 320.0 }, &Control::default());
+        let mut workshop = Workshop::new(&examples, clean(&examples));
+        workshop.search_in_any_order(prior, width, u64::MAX, control).peak
+    };
+    let peaks = [17, 18, 19].map(peak);
+    assert!(peaks.iter().all(|&peak| peak > 3_000.0), "{peaks:?}");
+    assert!(peaks[0] != peaks[1] && peaks[1] != peaks[2], "{peaks:?}");
+}
