@@ -264,11 +264,13 @@ impl<'a> Preview<'a> {
             let numbers = || self.rows.iter().map(|row| row.get(column).parse::<usize>());
             let counts_up =
                 |first| self.rows.len() > 2 && numbers().zip(first..).all(|(n, at)| n == Ok(at));
-            (width > 2 || width == 2 && !self.request.labelled && !self.has_labels())
-                && name.map_or_else(
-                    || counts_up(0) || counts_up(1),
-                    |name| name.is_empty() || rank(name, SERIAL).is_some(),
-                )
+            let is_named = name.map(|name| name.is_empty() || rank(name, SERIAL).is_some());
+            if width > 2 || width == 2 && !self.request.labelled && !self.has_labels() {
+                is_named.unwrap_or_else(|| counts_up(0) || counts_up(1))
+            } else {
+                // Beside labels alone, ids may be the strings, unless they number rows or traces.
+                width == 2 && is_named == Some(true) && self.numbers_runs(column)
+            }
         };
         let is_blank =
             |column| column > 1 && self.rows.iter().all(|row| row.get(column).is_empty());
@@ -301,6 +303,16 @@ impl<'a> Preview<'a> {
             }
             (None, ..) => unclear("which column holds the strings", "--string-column"),
         }
+    }
+
+    /// Whether `column` gives runs of rows three or more numbers, each one above the last.
+    fn numbers_runs(&self, column: usize) -> bool {
+        let mut numbers: Vec<_> =
+            self.rows.iter().map(|row| row.get(column).parse::<u32>().ok()).collect();
+        numbers.dedup();
+        let follows =
+            |[a, b]: &[Option<u32>; 2]| a.zip(*b).is_some_and(|(a, b)| b.wrapping_sub(a) == 1);
+        numbers.len() > 2 && numbers.array_windows().all(follows)
     }
 
     /// Of two columns, the one of labels: by its values, or as the one that varies less.
