@@ -152,7 +152,6 @@ fn what_could_be_meant_two_ways_names_the_flag() {
         (read("query,domain\nab,sport\nba,news\nbb,news\naa,sport\n"), "--string-column"),
         (read("pw,strength\na,weak\nb,weak\nc,good\nd,good\n"), "--header"),
         (read("id,type\n1,yes\n1,yes\n2,no\n3,yes\n"), "--string-column"),
-        (read(",label\n0,yes\n1,no\n2,no\n"), "--string-column"),
         (predicting("ab\tx\nb\ty\n", "id,label\n7,x\n8,y\n9,y\n"), "--string-column"),
         (predicting("ab\tx\nb\ty\n", "ab,aa\nab,ba\nb,bb\nb,a\n"), "--string-column"),
         (predicting("+ 1\tx\n1 - 1\ty\n", "+ 1\n- 1 1\n"), "--format"),

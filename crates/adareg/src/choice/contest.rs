@@ -177,17 +177,17 @@ impl<'a> Contest<'a> {
         };
         let effort = self.effort(full, share).max(least);
         while effort >= RELAX_RUN && full > 0 && !self.is_over() && restarts.work() < effort {
-            for dfa in restarts.next(effort, self.control) {
-                if self.search.offer(&dfa, self.control) {
-                    self.finder = Learner::Relax;
-                }
-            }
+            self.advance_relax(&mut restarts, effort);
             if self.is_caught()
                 && self.control.time_left().is_none()
                 && restarts.best_saving() < QUICK_START
             {
                 break;
             }
+        }
+        // A halt between two moments leaves runs that have yet to give their automata.
+        if restarts.work() > 0 && self.control.halt().is_some() {
+            self.advance_relax(&mut restarts, effort);
         }
     }
 
@@ -265,6 +265,14 @@ impl<'a> Contest<'a> {
             }
         };
         Fit { searched_out, ..fit }
+    }
+
+    fn advance_relax(&mut self, restarts: &mut Restarts, effort: u64) {
+        for dfa in restarts.next(effort, self.control) {
+            if self.search.offer(&dfa, self.control) {
+                self.finder = Learner::Relax;
+            }
+        }
     }
 
     fn merge_until(&mut self, share: f64, control: &Control) {
