@@ -331,8 +331,13 @@ impl Search {
 
     fn agrees_with_best(&self, solution: &Solution) -> bool {
         let tolerance = SAME_RESULT.0 + SAME_RESULT.1 * self.examples.information();
+        // In a sparse sample two searches may share a wrong merge, and differ only in the states that
+        // make up for it.
+        let is_sparse = solution.error == 0.0 && self.compression(solution) < AMPLE;
         self.best.as_ref().is_some_and(|best| {
-            best.plausible && (solution.saving - best.solution.saving).abs() < tolerance
+            best.plausible
+                && (solution.saving - best.solution.saving).abs() < tolerance
+                && (!is_sparse || solution.draft.states == best.solution.draft.states)
         })
     }
 
@@ -367,5 +372,26 @@ impl Search {
             total: None,
             detail: format!("beam of {width}; {result}"),
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use automata::random::{Recipe, stream};
+
+    use super::*;
+
+    #[test]
+    fn in_a_sparse_sample_only_an_automaton_of_the_same_size_confirms_the_best() {
+        for (strings, is_dense) in [(1_521, false), (8_000, true)] {
+            let problem = Recipe::abbadingo(64, strings).draw(&mut stream(0, &[])).unwrap();
+            let mut search = Search::new(&problem.train, None, None, 0);
+            assert!(search.offer(&problem.target, &Control::default()));
+            let mut other = search.best.as_ref().unwrap().solution.clone();
+            other.saving -= 4.0;
+            assert!(search.agrees_with_best(&other));
+            other.draft.promote(0);
+            assert_eq!(search.agrees_with_best(&other), is_dense);
+        }
     }
 }
