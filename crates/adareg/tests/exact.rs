@@ -329,9 +329,7 @@ fn an_interruption_keeps_what_a_part_of_the_sample_gave() {
         control.interrupt();
         run.join().unwrap()
     });
-    // The error depends on the step at which the interruption lands. It is about 15%.
-    let error = model.report().train_error;
-    assert!(error < 0.25, "{error}");
+    assert!(model.report().train_error < 0.15);
 }
 
 #[test]
